@@ -11,8 +11,10 @@
   <description>Signs with a key that never exists whole.</description>
 
   <modules>
+    <module>shaded</module>
     <module>proto</module>
     <module>core</module>
+    <module>common</module>
     <module>client</module>
     <module>server</module>
     <module>benchmarks</module>
@@ -28,6 +30,9 @@
     <halfkey.released>1.0.0</halfkey.released>
     <!-- Set to false by the modules that users depend on. -->
     <halfkey.internal>true</halfkey.internal>
+
+    <!-- The tags of the tests that a run leaves out. -->
+    <halfkey.skipped>heavy</halfkey.skipped>
 
     <bouncycastle.version>1.87</bouncycastle.version>
     <jmh.version>1.37</jmh.version>
@@ -62,9 +67,9 @@
         <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>
-        <groupId>com.google.protobuf</groupId>
-        <artifactId>protobuf-java</artifactId>
-        <version>${protobuf.version}</version>
+        <groupId>com.google.jimfs</groupId>
+        <artifactId>jimfs</artifactId>
+        <version>1.3.2</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
@@ -135,6 +140,7 @@
             <useModulePath>false</useModulePath>
             <forkCount>2</forkCount>
             <argLine>-Xmx2g -XX:+UseSerialGC</argLine>
+            <excludedGroups>${halfkey.skipped}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <halfkey.root>${maven.multiModuleProjectDirectory}</halfkey.root>
@@ -183,6 +189,13 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that need outside tools, other builds or a PostgreSQL standby. -->
+    <profile>
+      <id>heavy</id>
+      <properties>
+        <halfkey.skipped>nothing</halfkey.skipped>
+      </properties>
+    </profile>
     <!-- Lint, sources, Javadoc and the API check. On unless the build is run with -Dquick. -->
     <profile>
       <id>full</id>

@@ -19,6 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.halfkey</groupId>
+      <artifactId>halfkey-common</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.halfkey</groupId>
       <artifactId>halfkey-core</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -41,7 +46,6 @@
     <dependency>
       <groupId>com.google.jimfs</groupId>
       <artifactId>jimfs</artifactId>
-      <version>1.3.2</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -14,8 +14,9 @@
 
   <dependencies>
     <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
+      <groupId>dev.halfkey</groupId>
+      <artifactId>halfkey-shaded</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 
@@ -37,6 +38,25 @@
             <goals>
               <goal>generate</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <!-- Points the generated code at our own copy of the runtime. -->
+          <execution>
+            <phase>process-sources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <replace dir="${project.build.directory}/generated-sources/protobuf" includes="**/*.java"
+                    encoding="UTF-8" token="com.google.protobuf" value="dev.halfkey.shaded.protobuf"/>
+              </target>
+            </configuration>
           </execution>
         </executions>
       </plugin>

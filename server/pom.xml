@@ -21,6 +21,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.halfkey</groupId>
+      <artifactId>halfkey-common</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.halfkey</groupId>
       <artifactId>halfkey-core</artifactId>
       <version>${project.version}</version>
     </dependency>

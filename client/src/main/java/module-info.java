@@ -1,6 +1,7 @@
 /** The signing client and its JCA provider. */
 module dev.halfkey.client {
     requires transitive dev.halfkey.core;
+    requires dev.halfkey.common;
     requires dev.halfkey.proto;
     requires java.naming;
     requires org.bouncycastle.pkix;

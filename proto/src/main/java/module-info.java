@@ -1,6 +1,6 @@
 /** The generated messages. Only the other modules of Halfkey can read them. */
 open module dev.halfkey.proto {
-    requires transitive com.google.protobuf;
+    requires transitive dev.halfkey.shaded;
 
     exports dev.halfkey.proto.damgard to
             dev.halfkey.core;

@@ -2,6 +2,7 @@
 module dev.halfkey.server {
     requires transitive dev.halfkey.core;
     requires com.zaxxer.hikari;
+    requires dev.halfkey.common;
     requires dev.halfkey.proto;
     requires flyway.core;
     requires io.netty.buffer;

@@ -1,6 +1,5 @@
 package dev.halfkey.client;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
 import dev.halfkey.internal.Suites;
@@ -11,6 +10,7 @@ import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

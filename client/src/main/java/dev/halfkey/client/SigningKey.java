@@ -1,6 +1,5 @@
 package dev.halfkey.client;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
@@ -21,6 +20,7 @@ import dev.halfkey.internal.derive.DerivedKey;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;

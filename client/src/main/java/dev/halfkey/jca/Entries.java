@@ -1,6 +1,5 @@
 package dev.halfkey.jca;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
@@ -13,6 +12,7 @@ import dev.halfkey.jca.Catalog.KeyEntry;
 import dev.halfkey.jca.Catalog.Trusted;
 import dev.halfkey.proto.store.CertificateRecord;
 import dev.halfkey.proto.store.KeyRecord;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.security.Key;
 import java.security.PrivateKey;

@@ -1,12 +1,12 @@
 package dev.halfkey.jca;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.x509.Chains;
 import dev.halfkey.jca.Catalog.Entry;
 import dev.halfkey.jca.Catalog.KeyEntry;
 import dev.halfkey.jca.Catalog.Trusted;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,6 +1,5 @@
 package dev.halfkey.jca;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningKey;
@@ -10,6 +9,7 @@ import dev.halfkey.client.internal.x509.Signatory;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.proto.store.KeyRecord;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.util.HashMap;

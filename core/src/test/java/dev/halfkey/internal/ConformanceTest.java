@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.derive.KeyPath;
@@ -23,6 +22,7 @@ import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Independent;
 import dev.halfkey.testing.Keys;
 import java.util.Arrays;

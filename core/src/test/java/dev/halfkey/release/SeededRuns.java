@@ -1,6 +1,5 @@
 package dev.halfkey.release;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.derive.KeyPath;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Keys;
 import java.security.SecureRandom;
 import java.util.ArrayList;

@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
+import dev.halfkey.shaded.protobuf.ByteString;
 import org.junit.jupiter.api.function.Executable;
 
 /** Assertions about failures, and the small alterations that cause them. */

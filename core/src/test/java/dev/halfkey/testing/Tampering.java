@@ -1,13 +1,13 @@
 package dev.halfkey.testing;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.MessageLite;
-import com.google.protobuf.Parser;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.simulation.Network.Phase;
 import dev.halfkey.internal.simulation.Network.Tap;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
+import dev.halfkey.shaded.protobuf.MessageLite;
+import dev.halfkey.shaded.protobuf.Parser;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;

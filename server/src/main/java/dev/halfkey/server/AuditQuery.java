@@ -1,10 +1,10 @@
 package dev.halfkey.server;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.AuditTable.Filter;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.halfkey.e2e;
 
-import com.google.protobuf.MessageLite;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.codec.Address;
@@ -10,6 +9,7 @@ import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.shaded.protobuf.MessageLite;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -4,7 +4,6 @@ import static dev.halfkey.e2e.Signing.MESSAGE;
 import static dev.halfkey.e2e.Signing.assertSigns;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
@@ -14,6 +13,7 @@ import dev.halfkey.client.SigningKey;
 import dev.halfkey.proto.lindell.SignCiphertext;
 import dev.halfkey.proto.wire.Next;
 import dev.halfkey.proto.wire.Request;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
@@ -19,6 +18,7 @@ import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Independent;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,7 +2,6 @@ package dev.halfkey.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
@@ -43,6 +42,7 @@ import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.halfkey.fuzz;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.Suites;
@@ -11,6 +10,7 @@ import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.store.Argon2id;
 import dev.halfkey.proto.store.SealedFile;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Keys;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,7 +2,6 @@ package dev.halfkey.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.client.KeyFormat;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -18,6 +17,7 @@ import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.HomeSecrets;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.store.ServerRecord;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

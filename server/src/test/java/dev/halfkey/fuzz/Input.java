@@ -1,9 +1,9 @@
 package dev.halfkey.fuzz;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.UnknownFieldSet;
-import com.google.protobuf.UnknownFieldSet.Field;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
+import dev.halfkey.shaded.protobuf.UnknownFieldSet;
+import dev.halfkey.shaded.protobuf.UnknownFieldSet.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

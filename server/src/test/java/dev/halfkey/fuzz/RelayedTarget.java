@@ -2,7 +2,6 @@ package dev.halfkey.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.Suites;
@@ -19,6 +18,7 @@ import dev.halfkey.internal.scheme.threshold.Unrelayed;
 import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.internal.simulation.Mesh;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Keys;
 import java.util.HashMap;
 import java.util.List;

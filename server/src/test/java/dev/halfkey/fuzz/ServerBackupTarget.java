@@ -2,7 +2,6 @@ package dev.halfkey.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.internal.simulation.Simulation;
@@ -25,6 +24,7 @@ import dev.halfkey.server.internal.store.KeyFile;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

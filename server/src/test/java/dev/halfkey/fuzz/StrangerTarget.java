@@ -2,10 +2,10 @@ package dev.halfkey.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.net.PlainPeer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Path;
 
 /** Raw bytes from a peer that has not enrolled. The input is a size for each read, and then the stream. */

@@ -2,9 +2,9 @@ package dev.halfkey.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.proto.wire.Token;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Base64;
 
 /** Tokens, edited beneath their checksum and then as text. They are only parsed: no address is dialled. */

@@ -1,6 +1,5 @@
 package dev.halfkey.benchmarks.rig;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.client.internal.net.Call;
@@ -31,6 +30,7 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.proto.wire.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;

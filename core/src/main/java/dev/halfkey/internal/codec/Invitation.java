@@ -1,12 +1,12 @@
 package dev.halfkey.internal.codec;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.wire.Token;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.util.Base64;
 
 /** What a one-time token holds: where the server is, which key it must prove, and a secret that it knows. */

@@ -1,8 +1,8 @@
 package dev.halfkey.internal.derive;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

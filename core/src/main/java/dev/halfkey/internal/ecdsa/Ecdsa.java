@@ -1,6 +1,5 @@
 package dev.halfkey.internal.ecdsa;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.PointTable;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Arrays;
 import java.util.List;
 

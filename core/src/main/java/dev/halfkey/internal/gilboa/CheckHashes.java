@@ -1,9 +1,9 @@
 package dev.halfkey.internal.gilboa;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.MessageDigest;
 
 /** The two hashes of the check, each bound to the run and the instance. */

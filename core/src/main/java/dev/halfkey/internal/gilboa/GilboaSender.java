@@ -1,7 +1,5 @@
 package dev.halfkey.internal.gilboa;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
@@ -9,6 +7,8 @@ import dev.halfkey.internal.math.ScalarVector;
 import dev.halfkey.internal.ot.Bits;
 import dev.halfkey.internal.ot.Pads;
 import dev.halfkey.proto.dkls.Transfer;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 

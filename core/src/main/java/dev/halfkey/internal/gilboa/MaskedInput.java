@@ -1,6 +1,5 @@
 package dev.halfkey.internal.gilboa;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Level;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.proto.dkls.Transfer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 
 /** Alice's message for one multiplication, known to be well formed. Bob gets one before he touches any secret. */

@@ -1,9 +1,9 @@
 package dev.halfkey.internal.hash;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;

@@ -1,7 +1,7 @@
 package dev.halfkey.internal.identity;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.proto.store.StoredIdentity;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;

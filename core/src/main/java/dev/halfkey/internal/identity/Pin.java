@@ -1,8 +1,8 @@
 package dev.halfkey.internal.identity;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.halfkey.internal.paillier;
 
-import com.google.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 
 /** A unit mod N^2. Only {@link PaillierPublicKey} makes one from a peer's bytes. */

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.paillier;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Expander;
 import dev.halfkey.internal.hash.Level;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.List;

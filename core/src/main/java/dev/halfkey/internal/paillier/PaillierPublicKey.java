@@ -1,8 +1,8 @@
 package dev.halfkey.internal.paillier;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.paillier;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.security.SecureRandom;

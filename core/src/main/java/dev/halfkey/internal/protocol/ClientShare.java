@@ -1,6 +1,6 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Map;
 

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Level;
 import dev.halfkey.internal.hash.Transcript;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.CodedInputStream;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
+import dev.halfkey.shaded.protobuf.Parser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.proto.wire.KeyDescription;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** What stays the same throughout a key's life. */
 public record KeyInfo(ByteString id, Suite suite, Curve curve, Roster roster) {

@@ -1,9 +1,9 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;

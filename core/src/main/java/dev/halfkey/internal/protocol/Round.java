@@ -1,6 +1,6 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,6 +1,6 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** A server's side of a generation. */
 public interface ServerShare extends Share {

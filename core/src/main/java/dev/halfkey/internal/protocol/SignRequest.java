@@ -1,12 +1,12 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.derive.DerivedKey;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.hash.Fields;
+import dev.halfkey.shaded.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**

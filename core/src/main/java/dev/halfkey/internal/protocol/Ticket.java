@@ -1,6 +1,6 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /**
  * A server's first message of one signature, and the secrets behind it. It does not depend on the request, so it can be

@@ -1,7 +1,7 @@
 package dev.halfkey.internal.protocol;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.MessageLite;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.MessageLite;
 import java.util.Map;
 import java.util.Set;
 

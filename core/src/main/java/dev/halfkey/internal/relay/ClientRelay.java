@@ -1,6 +1,5 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.relay.PeerRound.Delivery;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** Broadcast with abort, in two public rounds: the messages, and then each party's hash of all of them. */

@@ -1,8 +1,8 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import org.bouncycastle.math.ec.rfc7748.X25519;

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.internal.protocol.SessionIds;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** A party's own round 0: a fresh nonce and X25519 key, signed for one ctx. It serves one run. */
 public final class Greeting {

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
@@ -9,6 +8,7 @@ import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.proto.relay.GreetingList;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;

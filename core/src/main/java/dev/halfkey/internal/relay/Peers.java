@@ -1,11 +1,11 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.sharing.Committee;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

@@ -1,12 +1,12 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Turn;
 import dev.halfkey.internal.relay.PeerRound.Delivery;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.relay;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.relay.PeerRound.Delivery;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

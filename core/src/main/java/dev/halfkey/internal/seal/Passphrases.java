@@ -1,7 +1,7 @@
 package dev.halfkey.internal.seal;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.proto.store.Argon2id;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.CharBuffer;
 import java.security.SecureRandom;
 import java.text.Normalizer;

@@ -1,12 +1,12 @@
 package dev.halfkey.internal.seal;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.proto.store.Argon2id;
 import dev.halfkey.proto.store.SealedFile;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.halfkey.internal.seal;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Hash;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.sharing;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,9 +1,9 @@
 package dev.halfkey.internal.simulation;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.simulation;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.identity.Identity;
@@ -24,6 +23,7 @@ import dev.halfkey.internal.simulation.Network.Outcome;
 import dev.halfkey.internal.simulation.Network.Phase;
 import dev.halfkey.internal.simulation.Network.Tap;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.List;

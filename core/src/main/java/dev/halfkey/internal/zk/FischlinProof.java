@@ -1,6 +1,5 @@
 package dev.halfkey.internal.zk;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.SecureRandom;

@@ -5,12 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.Traffic;
@@ -17,6 +16,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
 import dev.halfkey.testing.Independent;
 import java.math.BigInteger;

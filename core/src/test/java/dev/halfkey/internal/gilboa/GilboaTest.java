@@ -9,7 +9,6 @@ import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Level;
 import dev.halfkey.internal.hash.Transcript;
@@ -22,6 +21,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.proto.dkls.Transfer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.HexFormat;

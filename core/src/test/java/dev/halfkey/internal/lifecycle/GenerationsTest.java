@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.lifecycle.Conflict.Reason;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

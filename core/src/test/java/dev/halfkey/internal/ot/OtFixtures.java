@@ -2,11 +2,6 @@ package dev.halfkey.internal.ot;
 
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.MessageLite;
-import com.google.protobuf.WireFormat;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
@@ -14,6 +9,11 @@ import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.ot.tree.PuncturedTrees;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.proto.dkls.Trees;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.CodedInputStream;
+import dev.halfkey.shaded.protobuf.CodedOutputStream;
+import dev.halfkey.shaded.protobuf.MessageLite;
+import dev.halfkey.shaded.protobuf.WireFormat;
 import dev.halfkey.testing.Tampering;
 import java.io.IOException;
 import java.security.NoSuchAlgorithmException;

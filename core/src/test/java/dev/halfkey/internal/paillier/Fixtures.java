@@ -1,9 +1,9 @@
 package dev.halfkey.internal.paillier;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.List;

@@ -12,13 +12,13 @@ import static dev.halfkey.testing.Tampering.zeros;
 import static java.math.BigInteger.ONE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.MessageCheck;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -19,10 +19,10 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.MessageCheck;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.util.BitSet;
 import java.util.List;

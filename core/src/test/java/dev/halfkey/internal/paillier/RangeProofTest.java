@@ -15,10 +15,10 @@ import static java.math.BigInteger.ONE;
 import static java.math.BigInteger.ZERO;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.MessageCheck;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.util.HashSet;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.halfkey.internal.relay;
 
 import static dev.halfkey.internal.scheme.threshold.Fixtures.peers;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import java.util.TreeMap;
 

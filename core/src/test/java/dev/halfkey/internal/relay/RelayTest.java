@@ -9,7 +9,6 @@ import static dev.halfkey.internal.scheme.threshold.Fixtures.range;
 import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
@@ -24,6 +23,7 @@ import dev.halfkey.internal.simulation.Network.Phase;
 import dev.halfkey.internal.simulation.Network.Tap;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.relay.GreetingList;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -4,9 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.store.Argon2id;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
 import java.security.SecureRandom;
 import java.util.Arrays;

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.Suites;
@@ -32,6 +31,7 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.SigningServer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;

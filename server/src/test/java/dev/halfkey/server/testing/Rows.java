@@ -1,6 +1,5 @@
 package dev.halfkey.server.testing;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.Guard;
@@ -12,6 +11,7 @@ import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.UnaryOperator;

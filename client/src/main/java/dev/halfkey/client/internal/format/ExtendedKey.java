@@ -1,11 +1,11 @@
 package dev.halfkey.client.internal.format;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.derive.DerivedKey;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Point;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

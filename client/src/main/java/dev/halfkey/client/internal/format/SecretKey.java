@@ -1,11 +1,11 @@
 package dev.halfkey.client.internal.format;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
 import org.bouncycastle.util.Arrays;
 
 /** A whole private key, with what an xprv says about its tree. */

@@ -1,12 +1,10 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.MessageLite;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.store.FileErrors;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.client.internal.store.Shelf;
+import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Identity;
@@ -17,6 +15,8 @@ import dev.halfkey.proto.store.ClientBackup;
 import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.store.ServerRecord;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
+import dev.halfkey.shaded.protobuf.MessageLite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

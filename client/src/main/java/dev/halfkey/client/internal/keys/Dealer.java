@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.client.internal.keys.Run.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
@@ -18,6 +17,7 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;

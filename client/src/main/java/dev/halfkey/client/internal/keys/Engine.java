@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.SigningException;
@@ -10,6 +9,7 @@ import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Suite;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

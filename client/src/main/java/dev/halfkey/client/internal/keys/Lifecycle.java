@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
@@ -20,6 +19,7 @@ import dev.halfkey.proto.wire.Create;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Request;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Connection;
@@ -13,6 +12,7 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Next;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.client.internal.keys.HeldKey.Held;
 import dev.halfkey.client.internal.keys.Run.Lease;
 import dev.halfkey.client.internal.net.Call;
@@ -15,6 +14,7 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.proto.wire.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.client.internal.keys.HeldKey.Held;
 import dev.halfkey.client.internal.keys.Run.Lease;
 import dev.halfkey.client.internal.net.Call;
@@ -18,6 +17,7 @@ import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Open;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;

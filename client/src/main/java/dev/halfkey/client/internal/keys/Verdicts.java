@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
@@ -14,6 +13,7 @@ import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Retire;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 

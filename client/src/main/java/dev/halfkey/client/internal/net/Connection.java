@@ -1,7 +1,5 @@
 package dev.halfkey.client.internal.net;
 
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.CodedOutputStream;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.internal.codec.Wire;
@@ -9,6 +7,8 @@ import dev.halfkey.internal.identity.PinnedTls;
 import dev.halfkey.proto.wire.Hello;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.shaded.protobuf.CodedInputStream;
+import dev.halfkey.shaded.protobuf.CodedOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -1,10 +1,10 @@
 package dev.halfkey.client.internal.net;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

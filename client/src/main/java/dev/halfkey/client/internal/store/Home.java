@@ -1,15 +1,16 @@
 package dev.halfkey.client.internal.store;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.store.CertificateRecord;
 import dev.halfkey.proto.store.HomeSecrets;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.store.ServerRecord;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

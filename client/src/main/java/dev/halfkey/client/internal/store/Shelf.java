@@ -1,12 +1,13 @@
 package dev.halfkey.client.internal.store;
 
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.MessageLite;
-import com.google.protobuf.Parser;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.seal.SealedFormat;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
+import dev.halfkey.shaded.protobuf.MessageLite;
+import dev.halfkey.shaded.protobuf.Parser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -1,8 +1,8 @@
 package dev.halfkey.client.internal.x509;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.security.Signature;

@@ -1,9 +1,9 @@
 package dev.halfkey.client.internal.x509;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.Traffic;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.ot.base;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -14,6 +13,7 @@ import dev.halfkey.proto.dkls.OtChallenges;
 import dev.halfkey.proto.dkls.OtChoices;
 import dev.halfkey.proto.dkls.OtOffer;
 import dev.halfkey.proto.dkls.OtResponses;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.halfkey.internal.ot.extension;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.ot.Bits;
 import dev.halfkey.internal.ot.Pads;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.proto.dkls.Extension;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.lang.ref.WeakReference;
 import java.security.SecureRandom;
 

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.ot.tree;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.ot.Bits;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.proto.dkls.Trees;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -15,6 +14,7 @@ import dev.halfkey.internal.relay.Peers;
 import dev.halfkey.internal.scheme.threshold.KeyShare;
 import dev.halfkey.internal.sharing.Lagrange;
 import dev.halfkey.proto.damgard.PartialSignature;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;

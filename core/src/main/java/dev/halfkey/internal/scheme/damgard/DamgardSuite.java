@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Scheme;
@@ -20,6 +19,7 @@ import dev.halfkey.internal.relay.ServerRelay;
 import dev.halfkey.internal.scheme.threshold.KeyShare;
 import dev.halfkey.internal.scheme.threshold.SingleUseTicket;
 import dev.halfkey.internal.scheme.threshold.ThresholdSuite;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Expander;
 import dev.halfkey.internal.hash.Level;
 import dev.halfkey.internal.hash.Transcript;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.sharing.Polynomial;
 import dev.halfkey.proto.damgard.Deal;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.relay.PeerRound;
 import dev.halfkey.internal.relay.Peers;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** A client that holds no share. It learns R, and catches a malformed message before the servers abort over it. */

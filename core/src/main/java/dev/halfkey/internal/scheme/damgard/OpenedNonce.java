@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
@@ -12,6 +11,7 @@ import dev.halfkey.internal.sharing.Lagrange;
 import dev.halfkey.internal.sharing.PointShares;
 import dev.halfkey.proto.damgard.NonceShare;
 import dev.halfkey.proto.damgard.ProductProof;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

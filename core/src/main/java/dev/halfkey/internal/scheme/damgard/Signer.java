@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -15,6 +14,7 @@ import dev.halfkey.internal.sharing.Polynomial;
 import dev.halfkey.proto.damgard.NonceShare;
 import dev.halfkey.proto.damgard.PartialSignature;
 import dev.halfkey.proto.damgard.ProductProof;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.ot.base.BaseOtReceiver;
@@ -17,6 +16,7 @@ import dev.halfkey.proto.dkls.OtChallenges;
 import dev.halfkey.proto.dkls.SetupFinish;
 import dev.halfkey.proto.dkls.SetupHello;
 import dev.halfkey.proto.dkls.SetupOffer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Map;
 

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.gilboa.GilboaSender;
 import dev.halfkey.internal.gilboa.GilboaSender.Product;
@@ -25,6 +24,7 @@ import dev.halfkey.internal.scheme.twoparty.TwoPartyShare;
 import dev.halfkey.proto.dkls.SignResponse;
 import dev.halfkey.proto.dkls.SignResult;
 import dev.halfkey.proto.dkls.SignTicket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.gilboa.GilboaReceiver;
 import dev.halfkey.internal.gilboa.MaskedInput;
@@ -20,6 +19,7 @@ import dev.halfkey.internal.protocol.Ticket.Signed;
 import dev.halfkey.internal.protocol.Turn;
 import dev.halfkey.proto.dkls.SignResponse;
 import dev.halfkey.proto.dkls.SignResult;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 
 /** Bob, with a spent ticket and an allowed request, waiting for Alice's message. */

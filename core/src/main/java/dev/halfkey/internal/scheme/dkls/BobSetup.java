@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.ot.base.BaseOtSender;
@@ -18,6 +17,7 @@ import dev.halfkey.proto.dkls.OtResponses;
 import dev.halfkey.proto.dkls.SetupFinish;
 import dev.halfkey.proto.dkls.SetupHello;
 import dev.halfkey.proto.dkls.SetupOffer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 
 /** What Bob keeps of a setup, and the rounds that lead there. */

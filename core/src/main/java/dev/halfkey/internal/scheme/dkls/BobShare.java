@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.gilboa.GilboaReceiver;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
@@ -16,6 +15,7 @@ import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.internal.scheme.twoparty.KeyHalf;
 import dev.halfkey.internal.scheme.twoparty.TwoPartyShare;
 import dev.halfkey.proto.dkls.SignTicket;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** Bob's share, which makes the first message of each signature. */
 final class BobShare extends TwoPartyShare.Server {

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.LazyTable;
 import dev.halfkey.internal.math.Point;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Bob's first message of one signature, waiting for a request. Any thread may redeem it, and one succeeds. */

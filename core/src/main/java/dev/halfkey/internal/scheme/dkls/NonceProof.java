@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -9,6 +8,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.zk.Purpose;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.function.Function;

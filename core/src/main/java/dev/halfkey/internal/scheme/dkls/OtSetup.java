@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.gilboa.Gadget;
 import dev.halfkey.internal.hash.Level;
 import dev.halfkey.internal.hash.Transcript;
@@ -13,6 +12,7 @@ import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.proto.dkls.Trees;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** The three round trips in which a connection runs the base OTs and grows the trees. */
 record OtSetup(Suite suite) implements Setup.Protocol {

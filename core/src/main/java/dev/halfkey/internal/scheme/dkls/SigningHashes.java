@@ -1,12 +1,12 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.SessionIds;
 import dev.halfkey.proto.dkls.SignTicketOrBuilder;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** The hashes of a signing run that both parties compute. */
 final class SigningHashes {

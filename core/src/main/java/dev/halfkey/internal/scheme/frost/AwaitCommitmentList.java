@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.frost;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
@@ -13,6 +12,7 @@ import dev.halfkey.internal.scheme.threshold.KeyShare;
 import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.proto.frost.CommitmentList;
 import dev.halfkey.proto.frost.SignatureShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.SortedMap;
 import java.util.TreeMap;
 

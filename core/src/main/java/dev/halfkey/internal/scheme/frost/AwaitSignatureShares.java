@@ -2,7 +2,6 @@ package dev.halfkey.internal.scheme.frost;
 
 import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
@@ -15,6 +14,7 @@ import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.proto.frost.CommitmentList;
 import dev.halfkey.proto.frost.NonceCommitment;
 import dev.halfkey.proto.frost.SignatureShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;

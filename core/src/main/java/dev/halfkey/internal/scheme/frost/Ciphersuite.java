@@ -1,10 +1,10 @@
 package dev.halfkey.internal.scheme.frost;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import org.bouncycastle.util.Arrays;

@@ -2,10 +2,10 @@ package dev.halfkey.internal.scheme.frost;
 
 import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 
 /** One signer's D and E, and their encoding. */

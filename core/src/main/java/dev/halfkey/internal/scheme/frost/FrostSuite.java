@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.frost;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.protocol.Abort;
@@ -14,6 +13,7 @@ import dev.halfkey.internal.scheme.threshold.KeyShare;
 import dev.halfkey.internal.scheme.threshold.SingleUseTicket;
 import dev.halfkey.internal.scheme.threshold.ThresholdSuite;
 import dev.halfkey.proto.frost.NonceCommitment;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Map;
 

@@ -2,9 +2,9 @@ package dev.halfkey.internal.scheme.frost;
 
 import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.List;
 

@@ -2,7 +2,6 @@ package dev.halfkey.internal.scheme.frost;
 
 import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.PointTable;
 import dev.halfkey.internal.math.Scalar;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.internal.sharing.Lagrange;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;

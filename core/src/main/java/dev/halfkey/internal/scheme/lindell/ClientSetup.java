@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -26,6 +25,7 @@ import dev.halfkey.proto.lindell.SetupPairs;
 import dev.halfkey.proto.lindell.SetupQuery;
 import dev.halfkey.proto.lindell.SetupStart;
 import dev.halfkey.proto.lindell.StoredClientKey;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** The client's side of the key setup: it receives N and the encrypted x_B, and verifies all three proofs. */

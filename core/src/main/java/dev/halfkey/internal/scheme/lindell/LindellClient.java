@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
@@ -32,6 +31,7 @@ import dev.halfkey.proto.lindell.SignResult;
 import dev.halfkey.proto.lindell.SignStart;
 import dev.halfkey.proto.lindell.SignTicket;
 import dev.halfkey.proto.lindell.StoredClientKey;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Map;

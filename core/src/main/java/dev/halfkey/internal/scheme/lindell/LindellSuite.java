@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.protocol.Abort;
@@ -11,6 +10,7 @@ import dev.halfkey.internal.scheme.twoparty.KeyHalf;
 import dev.halfkey.internal.scheme.twoparty.KeySetup;
 import dev.halfkey.internal.scheme.twoparty.TwoPartyShare;
 import dev.halfkey.internal.scheme.twoparty.TwoPartySuite;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** Lindell's scheme, with a Paillier modulus of 3072 bits on 256-bit curves and 4096 bits on the others. */
 public final class LindellSuite extends TwoPartySuite {

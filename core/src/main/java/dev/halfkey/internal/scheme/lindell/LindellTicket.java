@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
@@ -26,6 +25,7 @@ import dev.halfkey.proto.lindell.SignOpening;
 import dev.halfkey.proto.lindell.SignResult;
 import dev.halfkey.proto.lindell.SignStart;
 import dev.halfkey.proto.lindell.SignTicket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.paillier.Ciphertext;
@@ -22,6 +21,7 @@ import dev.halfkey.proto.lindell.SetupOpenings;
 import dev.halfkey.proto.lindell.SetupPairs;
 import dev.halfkey.proto.lindell.SetupQuery;
 import dev.halfkey.proto.lindell.SetupStart;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** The server's side of the key setup: it makes a Paillier key for this generation alone, and proves x_B encrypted. */
 final class ServerSetup {

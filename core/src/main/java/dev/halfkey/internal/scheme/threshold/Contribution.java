@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.MessageCheck;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.sharing.PolynomialCommitment;
 import dev.halfkey.internal.zk.FischlinProof;
 import dev.halfkey.internal.zk.Purpose;
 import dev.halfkey.proto.threshold.Dealing;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 
 /** A dealing that this side has made or checked, with the commitment C_i that it holds. */

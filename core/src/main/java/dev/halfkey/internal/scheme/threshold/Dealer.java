@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Context;
@@ -14,6 +13,7 @@ import dev.halfkey.internal.sharing.Polynomial;
 import dev.halfkey.internal.sharing.PolynomialCommitment;
 import dev.halfkey.internal.zk.Commitment;
 import dev.halfkey.proto.threshold.Opening;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
@@ -12,6 +11,7 @@ import dev.halfkey.internal.zk.Commitment;
 import dev.halfkey.internal.zk.Purpose;
 import dev.halfkey.proto.threshold.Dealing;
 import dev.halfkey.proto.threshold.Opening;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Objects;

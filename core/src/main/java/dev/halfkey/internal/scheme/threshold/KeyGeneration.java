@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -11,6 +10,7 @@ import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.relay.ClientRelay;
 import dev.halfkey.internal.relay.Peers;
 import dev.halfkey.internal.relay.ServerRelay;
+import dev.halfkey.shaded.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the generation of a key, or with a parent its refresh, on the relay. Every party on the roster takes part. */

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
@@ -18,6 +17,7 @@ import dev.halfkey.internal.relay.Greeting;
 import dev.halfkey.internal.relay.Greetings;
 import dev.halfkey.internal.sharing.Polynomial;
 import dev.halfkey.proto.threshold.ImportedShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

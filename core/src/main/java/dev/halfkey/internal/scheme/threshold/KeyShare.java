@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.LazyTable;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.PointTable;
@@ -12,6 +11,7 @@ import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Share;
 import dev.halfkey.internal.sharing.PolynomialCommitment;
 import dev.halfkey.proto.threshold.StoredShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

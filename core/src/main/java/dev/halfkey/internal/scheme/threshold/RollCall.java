@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Context;
@@ -9,6 +8,7 @@ import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Turn;
 import dev.halfkey.internal.relay.Greeting;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;

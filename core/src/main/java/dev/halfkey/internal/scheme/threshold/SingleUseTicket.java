@@ -1,10 +1,10 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare;
 import dev.halfkey.internal.protocol.Context;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;

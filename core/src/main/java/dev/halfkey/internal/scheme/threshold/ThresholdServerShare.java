@@ -1,12 +1,12 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.ServerShare;
 import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** A server's side of a generation. */
 final class ThresholdServerShare extends KeyShare implements ServerShare {

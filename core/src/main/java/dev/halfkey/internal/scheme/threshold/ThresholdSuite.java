@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -17,6 +16,7 @@ import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.internal.sharing.Lagrange;
 import dev.halfkey.internal.sharing.PolynomialCommitment;
 import dev.halfkey.proto.threshold.StoredShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

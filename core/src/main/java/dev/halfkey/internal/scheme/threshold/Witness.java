@@ -1,11 +1,11 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.relay.Echo;
 import dev.halfkey.internal.relay.PeerRound;
 import dev.halfkey.internal.relay.Peers;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** A client that holds no share. It works out the public values itself, from the dealings that it carries. */

@@ -1,7 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.MessageLite;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -12,6 +10,8 @@ import dev.halfkey.internal.protocol.ServerShare;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Turn;
 import dev.halfkey.proto.twoparty.Closing;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.MessageLite;
 import java.security.MessageDigest;
 import java.util.Map;
 import java.util.function.Function;

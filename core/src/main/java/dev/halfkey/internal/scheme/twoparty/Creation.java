@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
@@ -22,6 +21,7 @@ import dev.halfkey.proto.twoparty.Contribution;
 import dev.halfkey.proto.twoparty.CreateOpening;
 import dev.halfkey.proto.twoparty.CreateReply;
 import dev.halfkey.proto.twoparty.Start;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Arrays;
 import java.util.Map;
 

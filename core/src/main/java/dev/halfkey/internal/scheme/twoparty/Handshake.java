@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Point;
@@ -9,6 +8,7 @@ import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.SessionIds;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.shaded.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.hash.Transcript;
@@ -21,6 +20,7 @@ import dev.halfkey.internal.zk.FischlinProof;
 import dev.halfkey.internal.zk.Purpose;
 import dev.halfkey.proto.twoparty.ImportNonce;
 import dev.halfkey.proto.twoparty.ImportOpening;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** One side of an import: the parties swap nonces, and then Alice deals Bob his share of a key that she has whole. */

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.Share;
 import dev.halfkey.proto.twoparty.StoredHalf;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /**
  * All that one side keeps of one generation.

@@ -1,12 +1,12 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Turn;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /**

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
@@ -18,6 +17,7 @@ import dev.halfkey.internal.zk.Purpose;
 import dev.halfkey.proto.twoparty.RefreshOpening;
 import dev.halfkey.proto.twoparty.RefreshReply;
 import dev.halfkey.proto.twoparty.Start;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** One side of a refresh: the parties toss a factor rho, which Alice multiplies into her share and Bob out of his. */

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.twoparty;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -9,6 +8,7 @@ import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.ServerShare;
 import dev.halfkey.internal.protocol.Share;
 import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.MessageDigest;
 
 /** A share with everything but signing, which a scheme adds by extending {@link Client} and {@link Server}. */

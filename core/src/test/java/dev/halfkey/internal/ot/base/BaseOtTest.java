@@ -10,7 +10,6 @@ import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.ot.Bits;
@@ -21,6 +20,7 @@ import dev.halfkey.proto.dkls.OtChallenges;
 import dev.halfkey.proto.dkls.OtChoices;
 import dev.halfkey.proto.dkls.OtOffer;
 import dev.halfkey.proto.dkls.OtResponses;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Collections;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;

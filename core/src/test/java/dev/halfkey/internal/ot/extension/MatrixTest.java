@@ -6,7 +6,6 @@ import static dev.halfkey.internal.ot.OtFixtures.seeded;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Expander;
 import dev.halfkey.internal.hash.Transcript;
@@ -14,6 +13,7 @@ import dev.halfkey.internal.ot.Bits;
 import dev.halfkey.internal.ot.OtFixtures;
 import dev.halfkey.internal.ot.Pads;
 import dev.halfkey.internal.protocol.Abort;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -8,7 +8,6 @@ import static dev.halfkey.testing.Expect.abort;
 import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.ot.OtFixtures;
@@ -16,6 +15,7 @@ import dev.halfkey.internal.ot.OtFixtures.Forest;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.proto.dkls.Trees;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashSet;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

@@ -17,7 +17,6 @@ import static dev.halfkey.internal.scheme.threshold.Fixtures.shareOf;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.start;
 import static dev.halfkey.testing.Expect.flip;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
@@ -44,6 +43,7 @@ import dev.halfkey.proto.damgard.NonceShare;
 import dev.halfkey.proto.damgard.ProductProof;
 import dev.halfkey.proto.relay.EnvelopeList;
 import dev.halfkey.proto.relay.GreetingList;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -13,7 +13,6 @@ import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.derive.KeyPath;
@@ -34,6 +33,7 @@ import dev.halfkey.internal.simulation.Mesh;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.damgard.NonceShare;
 import dev.halfkey.proto.damgard.PartialSignature;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare.Offer;
@@ -15,6 +14,7 @@ import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.dkls.SignResponse;
 import dev.halfkey.proto.dkls.SignResult;
 import dev.halfkey.proto.dkls.SignTicket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Independent;
 import java.security.SecureRandom;
 import java.util.Map;

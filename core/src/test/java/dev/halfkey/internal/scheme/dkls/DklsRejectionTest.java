@@ -10,7 +10,6 @@ import static dev.halfkey.testing.Expect.abort;
 import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.gilboa.GilboaCheck;
 import dev.halfkey.internal.math.Group;
@@ -28,6 +27,7 @@ import dev.halfkey.proto.dkls.SignResponse;
 import dev.halfkey.proto.dkls.SignResult;
 import dev.halfkey.proto.dkls.SignTicket;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.derive.KeyPath;
@@ -18,6 +17,7 @@ import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -5,7 +5,6 @@ import static dev.halfkey.internal.ot.OtFixtures.seeded;
 import static dev.halfkey.testing.Expect.abort;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.gilboa.GilboaReceiver;
@@ -21,6 +20,7 @@ import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.dkls.SignResponse;
 import dev.halfkey.proto.dkls.SignTicket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

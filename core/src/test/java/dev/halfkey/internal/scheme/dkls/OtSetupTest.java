@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.ot.base.BaseOtCheck;
 import dev.halfkey.internal.ot.extension.ExtensionCheck;
@@ -24,6 +23,7 @@ import dev.halfkey.internal.simulation.Network;
 import dev.halfkey.internal.simulation.Network.Hop;
 import dev.halfkey.internal.simulation.Network.Phase;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;

@@ -14,7 +14,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.protocol.Abort;
@@ -35,6 +34,7 @@ import dev.halfkey.proto.frost.CommitmentList;
 import dev.halfkey.proto.frost.NonceCommitment;
 import dev.halfkey.proto.frost.SignatureShare;
 import dev.halfkey.proto.threshold.StoredShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Tampering;
 import java.util.Arrays;
 import java.util.List;

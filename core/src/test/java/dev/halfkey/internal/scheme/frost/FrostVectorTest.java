@@ -3,10 +3,10 @@ package dev.halfkey.internal.scheme.frost;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.sharing.Polynomial;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Vectors;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

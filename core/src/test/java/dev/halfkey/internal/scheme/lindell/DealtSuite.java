@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.paillier.Ciphertext;
@@ -19,6 +18,7 @@ import dev.halfkey.internal.scheme.twoparty.KeySetup;
 import dev.halfkey.internal.scheme.twoparty.TwoPartyShare;
 import dev.halfkey.internal.scheme.twoparty.TwoPartySuite;
 import dev.halfkey.proto.lindell.StoredClientKey;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** Makes real shares quickly, from the tests' Paillier keys and without the proofs. A refresh runs the real setup. */

@@ -18,8 +18,6 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.MessageLite;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
@@ -52,6 +50,8 @@ import dev.halfkey.proto.lindell.SetupQuery;
 import dev.halfkey.proto.lindell.SetupStart;
 import dev.halfkey.proto.lindell.StoredClientKey;
 import dev.halfkey.proto.twoparty.StoredHalf;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.MessageLite;
 import dev.halfkey.testing.Tampering;
 import java.math.BigInteger;
 import java.util.Arrays;

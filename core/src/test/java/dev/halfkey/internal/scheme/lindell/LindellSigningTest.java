@@ -15,7 +15,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.derive.KeyPath;
@@ -48,6 +47,7 @@ import dev.halfkey.proto.lindell.SignOpening;
 import dev.halfkey.proto.lindell.SignResult;
 import dev.halfkey.proto.lindell.SignStart;
 import dev.halfkey.proto.lindell.SignTicket;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Independent;
 import java.math.BigInteger;
 import java.util.ArrayList;

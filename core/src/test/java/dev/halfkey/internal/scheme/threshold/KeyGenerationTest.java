@@ -16,7 +16,6 @@ import static dev.halfkey.internal.scheme.threshold.Fixtures.start;
 import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.math.Group;
@@ -34,6 +33,7 @@ import dev.halfkey.internal.simulation.Mesh;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.threshold.Dealing;
 import dev.halfkey.proto.threshold.Opening;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

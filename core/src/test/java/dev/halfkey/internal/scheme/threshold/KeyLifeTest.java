@@ -16,7 +16,6 @@ import static dev.halfkey.testing.Expect.flip;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
@@ -45,6 +44,7 @@ import dev.halfkey.internal.simulation.Network.Tap;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.threshold.Dealing;
 import dev.halfkey.proto.threshold.ImportedShare;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

@@ -12,7 +12,6 @@ import static dev.halfkey.internal.scheme.threshold.Fixtures.start;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
@@ -20,6 +19,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.sharing.Polynomial;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -10,7 +10,6 @@ import static dev.halfkey.testing.Tampering.zeros;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
@@ -33,6 +32,7 @@ import dev.halfkey.proto.twoparty.Contribution;
 import dev.halfkey.proto.twoparty.CreateOpening;
 import dev.halfkey.proto.twoparty.CreateReply;
 import dev.halfkey.proto.twoparty.Start;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

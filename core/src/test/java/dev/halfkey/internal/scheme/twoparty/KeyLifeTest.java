@@ -11,7 +11,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.internal.math.Group;
@@ -28,6 +27,7 @@ import dev.halfkey.proto.twoparty.ImportOpening;
 import dev.halfkey.proto.twoparty.RefreshOpening;
 import dev.halfkey.proto.twoparty.RefreshReply;
 import dev.halfkey.proto.twoparty.StoredHalf;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
 import java.security.SecureRandom;
 import java.util.List;

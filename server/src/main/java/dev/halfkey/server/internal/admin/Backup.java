@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import com.google.protobuf.UnsafeByteOperations;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupChunk;
@@ -16,6 +15,7 @@ import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Settings;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

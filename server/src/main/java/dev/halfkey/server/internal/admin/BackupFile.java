@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.seal.SealedFormat;
@@ -8,6 +7,7 @@ import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupChunk;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.server.internal.store.PrivateFiles;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.BufferedInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

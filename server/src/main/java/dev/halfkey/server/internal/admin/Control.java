@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Address;
@@ -20,6 +19,7 @@ import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Settings;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.UnaryOperator;

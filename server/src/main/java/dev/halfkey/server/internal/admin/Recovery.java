@@ -1,7 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.Suites;
@@ -21,6 +19,8 @@ import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.keys.Shares;
 import dev.halfkey.server.internal.store.PrivateFiles;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.seal.SealingKey;
@@ -13,6 +12,7 @@ import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.internal.store.Vault;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Arrays;
 import java.util.List;
 

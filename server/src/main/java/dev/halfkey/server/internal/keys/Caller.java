@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.proto.server.ClientRow;
@@ -10,6 +9,7 @@ import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** The client behind a connection, and the TLS key that it proved. Each transaction checks that the two still match. */
 record Caller(String name, Pin pin) {

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Pin;
@@ -30,6 +29,7 @@ import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.KeyTable.Standing;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

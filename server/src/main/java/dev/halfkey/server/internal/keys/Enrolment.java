@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
@@ -10,6 +9,7 @@ import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.ClientTable.Invited;
 import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 
 /** Turns a one-time token into a client. */

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.SigningRequest;
 import dev.halfkey.server.internal.keys.Shares.Loaded;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.MessageDigest;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

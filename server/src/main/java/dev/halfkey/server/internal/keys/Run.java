@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.Round;
@@ -10,6 +9,7 @@ import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.store.KeyTable.Standing;
 import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.Abort;
@@ -13,6 +12,7 @@ import dev.halfkey.proto.wire.Open;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;

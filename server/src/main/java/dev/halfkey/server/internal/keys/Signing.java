@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Ticket;
@@ -18,6 +17,7 @@ import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.KeyTable.Standing;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

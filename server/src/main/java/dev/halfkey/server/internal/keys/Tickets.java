@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Setup;
@@ -10,6 +9,7 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.keys.Shares.Loaded;
 import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.lifecycle.Conflict;
 import dev.halfkey.internal.lifecycle.Generations;
 import dev.halfkey.internal.protocol.Abort;
@@ -18,6 +17,7 @@ import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;

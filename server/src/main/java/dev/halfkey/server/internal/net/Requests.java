@@ -1,9 +1,5 @@
 package dev.halfkey.server.internal.net;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.UnsafeByteOperations;
-import com.google.protobuf.WireFormat;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.proto.wire.Commit;
 import dev.halfkey.proto.wire.Create;
@@ -14,6 +10,10 @@ import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.internal.keys.Refusal;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.CodedInputStream;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
+import dev.halfkey.shaded.protobuf.WireFormat;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

@@ -1,10 +1,10 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

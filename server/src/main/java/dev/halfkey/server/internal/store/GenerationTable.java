@@ -1,11 +1,11 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.lifecycle.Generations;
 import dev.halfkey.proto.server.FenceRow;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

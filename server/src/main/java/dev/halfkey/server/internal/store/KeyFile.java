@@ -1,10 +1,10 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.shaded.protobuf.ByteString;
 
 /** Names a key. Every look-up includes the owner, which is what confines a client to its own keys. */
 public record KeyId(String client, ByteString id) {

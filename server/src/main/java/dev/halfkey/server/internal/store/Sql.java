@@ -1,7 +1,7 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

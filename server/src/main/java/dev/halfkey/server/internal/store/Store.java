@@ -1,11 +1,11 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

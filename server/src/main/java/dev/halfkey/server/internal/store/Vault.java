@@ -1,12 +1,12 @@
 package dev.halfkey.server.internal.store;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.HexFormat;

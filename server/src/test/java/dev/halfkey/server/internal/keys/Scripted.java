@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.keys;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.Suites;
@@ -29,6 +28,7 @@ import dev.halfkey.server.SigningPolicy.Decision;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.server.testing.Waiting;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

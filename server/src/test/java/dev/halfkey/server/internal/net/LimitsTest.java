@@ -8,7 +8,6 @@ import static dev.halfkey.testing.Expect.error;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Scheme;
@@ -26,6 +25,7 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.SigningPolicy.Decision;
 import dev.halfkey.server.testing.Peer;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.net.Socket;
 import java.security.SecureRandom;
 import java.time.Duration;

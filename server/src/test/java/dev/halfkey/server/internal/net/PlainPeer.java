@@ -1,10 +1,10 @@
 package dev.halfkey.server.internal.net;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.PinnedTls;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.shaded.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -10,7 +10,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Scheme;
@@ -30,6 +29,7 @@ import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Peer;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.server.testing.Waiting;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.store;
+package dev.halfkey.common;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
