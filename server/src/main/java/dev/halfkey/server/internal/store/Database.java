@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +26,27 @@ public final class Database implements AutoCloseable {
     private volatile boolean unscrubbed;
     private volatile boolean failing;
 
+    /** Opens a database, and creates or upgrades its tables. */
     Database(Dialect dialect) {
+        this(dialect, connect(dialect));
+        migrate(true);
+    }
+
+    private Database(Dialect dialect, HikariDataSource pool) {
         this.dialect = dialect;
+        this.pool = pool;
+    }
+
+    /** Opens and upgrades a database that has Halfkey's tables. If it has none, writes nothing and returns empty. */
+    static Optional<Database> openExisting(Dialect dialect) {
+        if (dialect.isBlank()) {
+            return Optional.empty();
+        }
+        Database database = new Database(dialect, connect(dialect));
+        return database.migrate(false) ? Optional.of(database) : Optional.empty();
+    }
+
+    private static HikariDataSource connect(Dialect dialect) {
         HikariConfig config = new HikariConfig();
         dialect.configure(config);
         config.setPoolName("halfkey-database");
@@ -35,15 +55,22 @@ public final class Database implements AutoCloseable {
         config.setConnectionTimeout(WAIT_MILLIS);
         config.setValidationTimeout(WAIT_MILLIS / 2);
         try {
-            pool = new HikariDataSource(config);
+            return new HikariDataSource(config);
         } catch (RuntimeException e) {
             throw new StoreFailure(e);
         }
+    }
+
+    /** Tells whether the tables are ready, and closes the database if they are not. */
+    private boolean migrate(boolean create) {
+        boolean ready = false;
         try {
-            Schema.migrate(this, pool, dialect);
-        } catch (RuntimeException e) {
-            pool.close();
-            throw e;
+            ready = Schema.migrate(this, pool, dialect, create);
+            return ready;
+        } finally {
+            if (!ready) {
+                close();
+            }
         }
     }
 

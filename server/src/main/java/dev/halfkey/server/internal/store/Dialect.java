@@ -9,6 +9,12 @@ interface Dialect {
     /** Sets the driver and its options. */
     void configure(HikariConfig pool);
 
+    /** Tells, without connecting, that there is no database yet and that connecting would create one. */
+    boolean isBlank();
+
+    /** Tells whether a table of this name is there. */
+    boolean hasTable(Sql sql, String name);
+
     /** Returns the column types that the migrations leave open. */
     Map<String, String> types();
 

@@ -37,6 +37,17 @@ final class Postgres implements Dialect {
     }
 
     @Override
+    public boolean isBlank() {
+        return false;
+    }
+
+    @Override
+    public boolean hasTable(Sql sql, String name) {
+        return sql.one("SELECT to_regclass(?) IS NOT NULL", Sql.Columns::flag, name)
+                .orElseThrow();
+    }
+
+    @Override
     public Map<String, String> types() {
         return Map.of("bytes", "BYTEA", "serial", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY");
     }

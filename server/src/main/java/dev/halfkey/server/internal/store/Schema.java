@@ -8,32 +8,42 @@ import org.flywaydb.core.api.FlywayException;
 
 /** Brings a database to this release's schema. */
 final class Schema {
-    /** The number of the last migration. */
-    static final int VERSION = 1;
+    /** The number of the last migration. Each one after the first is a file named {@code V<number>__upgrade.sql}. */
+    static final int VERSION = lastMigration();
 
     private Schema() {}
 
-    static void migrate(Database database, DataSource source, Dialect dialect) {
+    /** Tells whether the tables are ready, which they are unless there are none and none may be created. */
+    static boolean migrate(Database database, DataSource source, Dialect dialect, boolean create) {
         // Starting Flyway takes longer than all the rest of a command, so it runs only when it has work.
-        int version = version(database);
+        int version = database.read(sql -> version(sql, dialect));
         if (version > VERSION) {
             throw new SigningException(
                     ErrorCode.DAMAGED_STORE, "The database was written by a newer Halfkey. Upgrade this one.");
         }
+        if (version == 0 && !create) {
+            return false;
+        }
         if (version < VERSION) {
             Migration.run(source, dialect);
         }
+        return true;
     }
 
-    private static int version(Database database) {
-        try {
-            return database.read(sql -> sql.one(
-                            "SELECT MAX(CAST(version AS INTEGER)) FROM halfkey_schema WHERE success",
-                            Sql.Columns::count))
-                    .orElse(0);
-        } catch (StoreFailure noTable) {
+    private static int lastMigration() {
+        int last = 1;
+        while (Schema.class.getResource("/dev/halfkey/server/schema/V" + (last + 1) + "__upgrade.sql") != null) {
+            last++;
+        }
+        return last;
+    }
+
+    private static int version(Sql sql, Dialect dialect) {
+        if (!dialect.hasTable(sql, "halfkey_schema")) {
             return 0;
         }
+        return sql.one("SELECT MAX(CAST(version AS INTEGER)) FROM halfkey_schema WHERE success", Sql.Columns::count)
+                .orElseThrow();
     }
 
     private static final class Migration {

@@ -1,6 +1,10 @@
 package dev.halfkey.server.internal.store;
 
 import com.zaxxer.hikari.HikariConfig;
+import dev.halfkey.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +28,23 @@ record Sqlite(Path file) implements Dialect {
         // As a URI, so that a '?' in the path is not read as the start of options.
         source.setUrl("jdbc:sqlite:" + file.toUri());
         pool.setDataSource(source);
+    }
+
+    @Override
+    public boolean isBlank() {
+        try {
+            return Files.size(file) == 0;
+        } catch (NoSuchFileException e) {
+            return true;
+        } catch (IOException e) {
+            throw PrivateFiles.failure(ErrorCode.DAMAGED_STORE, "read", file, e);
+        }
+    }
+
+    @Override
+    public boolean hasTable(Sql sql, String name) {
+        return sql.one("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", Sql.Columns::count, name)
+                .isPresent();
     }
 
     @Override
