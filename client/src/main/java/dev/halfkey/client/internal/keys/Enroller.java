@@ -1,0 +1,89 @@
+package dev.halfkey.client.internal.keys;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.KeySpec;
+import dev.halfkey.SigningException;
+import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.codec.Invitation;
+import dev.halfkey.internal.identity.Identity;
+import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.proto.store.ServerRecord;
+import dev.halfkey.proto.wire.Enroll;
+import dev.halfkey.proto.wire.Request;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Enrols a home with a server. */
+final class Enroller {
+    private final Home home;
+    private final Servers servers;
+
+    Enroller(Home home, Servers servers) {
+        this.home = home;
+        this.servers = servers;
+    }
+
+    /**
+     * Spends a token. Enrolling again with a known server replaces the client's TLS key and the server's address.
+     * Nothing is stored unless the server accepts.
+     */
+    ServerRecord enroll(Invitation invitation, @Nullable String wanted, Call call) {
+        Optional<ServerRecord> known = servers.find(invitation.pin());
+        String name = wanted != null ? wanted : known.map(ServerRecord::getName).orElse(Servers.DEFAULT);
+        checkNameIsFree(name, invitation.pin());
+        home.checkWritable();
+        ServerRecord.Builder server = ServerRecord.newBuilder()
+                .setName(name)
+                .setAddress(invitation.address().toString())
+                .setPin(invitation.pin().bytes())
+                .setIdentity(Identity.generate(home.random()).stored());
+        Request request = Request.newBuilder()
+                .setEnroll(Enroll.newBuilder().setSecret(invitation.secret()))
+                .build();
+        server.setClientName(servers.sendOnce(server.build(), request, call).getClientName());
+        return home.locks().forHome(() -> {
+            checkNameIsFree(name, invitation.pin());
+            home.servers().read(name).ifPresent(old -> checkSameClient(old, server.getClientName()));
+            // A new token is no reason to trust a server that cheated.
+            home.servers().read(name).ifPresent(old -> server.setDistrust(old.getDistrust()));
+            home.servers().write(name, server.build());
+            return server.build();
+        });
+    }
+
+    private void checkNameIsFree(String name, Pin pin) {
+        if (name.equalsIgnoreCase(KeySpec.LOCAL)) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT, "'local' names the client itself. Give the server another name.");
+        }
+        if (home.servers()
+                .read(name)
+                .filter(other -> !other.getPin().equals(pin.bytes()))
+                .isPresent()) {
+            throw new SigningException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "Another server is named '" + name + "' here. Give this one its own name with --name.");
+        }
+        servers.find(pin).filter(same -> !same.getName().equals(name)).ifPresent(same -> {
+            throw new SigningException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "This server is enrolled as '" + same.getName() + "'. Use that name to enrol with it again.");
+        });
+    }
+
+    /** The server files keys under the client's name, so under another this home would reach none of its own. */
+    private void checkSameClient(ServerRecord old, String client) {
+        if (!old.getClientName().equals(client)
+                && home.keys().readAll().stream()
+                        .anyMatch(key ->
+                                Suites.read(key.getKey()).roster().parties().contains(new Pin(old.getPin())))) {
+            throw new SigningException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "This home's keys on server '" + old.getName() + "' belong to the client '" + old.getClientName()
+                            + "', and the token was for '" + client + "'. Ask for a token for '" + old.getClientName()
+                            + "', or use another home.");
+        }
+    }
+}
