@@ -17,6 +17,12 @@ import java.util.List;
 record Envelope(ByteString payload, ByteString signature) {
     static final int SIGNATURE_BYTES = 64;
 
+    Envelope {
+        if (payload.size() > Character.MAX_VALUE) {
+            throw new IllegalArgumentException("A relayed message has " + payload.size() + " bytes; 65,535 fit");
+        }
+    }
+
     static ByteString encode(List<Envelope> envelopes) {
         ByteBuffer bytes = ByteBuffer.allocate(envelopes.stream()
                 .mapToInt(envelope -> Character.BYTES + envelope.payload.size() + SIGNATURE_BYTES)

@@ -5,11 +5,15 @@ import static dev.halfkey.internal.ot.aes.Permutation.BLOCK;
 import dev.halfkey.internal.ot.Bits;
 import dev.halfkey.internal.ot.RowHash;
 import java.util.Arrays;
+import java.util.function.Predicate;
 
 /** Stretches x to {@code H(x, i_0) | H(x, i_1) | ...}, where i_c is x's index and then c, as little-endian words. */
 public final class AesHash implements RowHash {
     /** The bytes in an input. */
     public static final int INPUT_LENGTH = BLOCK;
+
+    /** The system property that keeps secrets away from the JDK's AES altogether. */
+    static final String BITSLICED_PROPERTY = "halfkey.bitslicedAes";
 
     private final Permutation pi;
     private final int count;
@@ -34,14 +38,20 @@ public final class AesHash implements RowHash {
      * @param count the inputs to each call
      */
     public static AesHash keyed(byte[] key, int count, int outputLength) {
-        byte[] aesKey = Arrays.copyOf(key, BLOCK);
-        JdkAes jdk = new JdkAes(aesKey);
-        if (jdk.isHardwareBacked()) {
-            return new AesHash(jdk, count, outputLength);
+        return new AesHash(choose(Arrays.copyOf(key, BLOCK), JdkAes::isHardwareBacked), count, outputLength);
+    }
+
+    /** Returns the JDK's AES only if it is allowed and passes the probe. */
+    static Permutation choose(byte[] key, Predicate<JdkAes> probe) {
+        if (JdkAes.isAvailable() && !Boolean.getBoolean(BITSLICED_PROPERTY)) {
+            JdkAes jdk = new JdkAes(key);
+            if (probe.test(jdk)) {
+                return jdk;
+            }
+            jdk.warmUp();
+            jdk.close();
         }
-        jdk.warmUp();
-        jdk.close();
-        return new AesHash(new BitslicedAes(aesKey), count, outputLength);
+        return new BitslicedAes(key);
     }
 
     @Override

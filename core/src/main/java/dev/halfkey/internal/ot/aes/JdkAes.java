@@ -2,6 +2,8 @@ package dev.halfkey.internal.ot.aes;
 
 import dev.halfkey.internal.ot.Bits;
 import java.security.GeneralSecurityException;
+import java.security.Provider;
+import java.security.Security;
 import java.util.Objects;
 import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * XORed off again. That is about three times as fast as ECB mode, which goes block by block on most processors.
  */
 final class JdkAes implements Permutation {
+    /** Named, because an application may put another provider first, whose AES indexes tables or is a remote call. */
+    private static final @Nullable Provider PROVIDER = Security.getProvider("SunJCE");
+
     private static final byte[] PUBLIC_BLOCKS = new byte[128 * BLOCK];
 
     /** AES instructions take 2 to 8 ns a block. Ten rounds by tables are 160 loads, 20 ns at the very best. */
@@ -33,11 +38,15 @@ final class JdkAes implements Permutation {
         Cipher spare = SPARE.get();
         SPARE.set(null);
         try {
-            cipher = spare != null ? spare : Cipher.getInstance("AES/CBC/NoPadding");
+            cipher = spare != null ? spare : Cipher.getInstance("AES/CBC/NoPadding", PROVIDER);
             cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(new byte[BLOCK]));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("This Java runtime has no AES", e);
         }
+    }
+
+    static boolean isAvailable() {
+        return PROVIDER != null;
     }
 
     /**

@@ -37,6 +37,10 @@
  * <p>HotSpot uses the processor's AES instructions only in fully compiled code. Until then, and for good under {@code
  * -XX:TieredStopAtLevel=1} or on a processor without them, the JDK indexes tables by the data. So each hash first times
  * the JDK on public data. Unless that is faster than any table-driven code can be, secrets go through a bitsliced AES.
+ *
+ * <p>The probe cannot see ahead. HotSpot may drop its compiled code between the probe and the use, for example when the
+ * application first uses another cipher in CBC mode, and that run then indexes tables. Setting the system property
+ * {@code halfkey.bitslicedAes} to {@code true} rules this out.
  */
 @NullMarked
 package dev.halfkey.internal.ot.aes;

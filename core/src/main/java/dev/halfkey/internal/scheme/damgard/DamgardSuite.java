@@ -86,7 +86,10 @@ public final class DamgardSuite extends ThresholdSuite {
                     greeting,
                     context.roster().signers(),
                     request::addTo,
-                    signing::start,
+                    peers -> {
+                        checkClientSigns(context.roster(), peers.committee());
+                        return signing.start(peers);
+                    },
                     nonce -> Ticket.Signed.INSTANCE);
         });
     }

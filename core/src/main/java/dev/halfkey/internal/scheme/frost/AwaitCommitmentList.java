@@ -9,6 +9,7 @@ import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Ticket.Signed;
 import dev.halfkey.internal.protocol.Turn;
 import dev.halfkey.internal.scheme.threshold.KeyShare;
+import dev.halfkey.internal.scheme.threshold.ThresholdSuite;
 import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.proto.frost.CommitmentList;
 import dev.halfkey.proto.frost.SignatureShare;
@@ -50,6 +51,7 @@ final class AwaitCommitmentList extends Turn<Signed> {
         CommitmentList list = Decode.message(CommitmentList.parser(), bytes);
         Committee signers = Committee.decode(roster, list.getParties());
         FrostCheck.FROST_SIGNER_COUNT.require(signers.size() >= roster.signers());
+        ThresholdSuite.checkClientSigns(roster, signers);
         MessageCheck.LENGTH.require(list.getPoints().size() == signers.size() * Commitments.LENGTH);
 
         Commitments own = nonces.commitments();

@@ -10,6 +10,8 @@ public enum ThresholdCheck implements Check {
     DEALING_PROOF,
     /** Every party has signed for the same generation. Otherwise a key could be used that some party lacks. */
     GENERATION_CONFIRMED,
+    /** A client that holds a share is a signer, with too few servers to sign without it. */
+    CLIENT_SIGNS,
     /** A stored share is of the role that reads it. */
     STORED_SHARE_ROLE,
     /** A ticket starts one run. Two would use the same nonces. */

@@ -7,12 +7,14 @@ import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.RawSignature;
+import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.ServerShare;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.internal.sharing.Committee;
 import dev.halfkey.internal.sharing.Lagrange;
 import dev.halfkey.internal.sharing.PolynomialCommitment;
 import dev.halfkey.proto.threshold.StoredShare;
@@ -32,6 +34,15 @@ public abstract class ThresholdSuite implements Suite {
 
     /** Makes a server's first message of one signature. */
     protected abstract Ticket issueTicket(Context context, KeyShare share);
+
+    /**
+     * Checks a list of signers on a server. Without this, whoever has the client's TLS key could get signatures
+     * without the client's share. The count matters because a FROST server cannot tell who else really takes part.
+     */
+    public static void checkClientSigns(Roster roster, Committee signers) throws Abort {
+        ThresholdCheck.CLIENT_SIGNS.require(
+                !roster.clientHoldsShare() || (signers.parties().contains(0) && signers.size() <= roster.signers()));
+    }
 
     static ThresholdSuite of(Context context) {
         return (ThresholdSuite) context.key().suite();

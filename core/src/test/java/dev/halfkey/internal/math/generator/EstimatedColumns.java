@@ -88,6 +88,9 @@ final class EstimatedColumns extends Columns {
 
     /** The value as a double, divided by a power of two. */
     private String asDouble(Word value, int shift) {
+        if (value.max().bitLength() > 63) {
+            throw new Word.Overflow("the cast of " + value.text() + " would read its top bit as a sign");
+        }
         if (value.min().equals(value.max())) {
             return Double.toHexString(Math.scalb(value.min().doubleValue(), -shift));
         }

@@ -13,7 +13,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class GeneratorTest {
-    private static final Path FOLDER = Path.of("src/main/java/dev/halfkey/internal/math");
+    private static final Path FOLDER =
+            Path.of(System.getProperty("halfkey.root"), "core/src/main/java/dev/halfkey/internal/math");
 
     @Test
     void committedFiles_matchTheGenerator() throws IOException {
@@ -37,5 +38,13 @@ class GeneratorTest {
 
             assertThrows(Word.Overflow.class, () -> field.product(new Source(), List.of(large, large)));
         }
+    }
+
+    @Test
+    void estimate_wordThatJavaWouldReadAsNegative_isRefused() {
+        EstimatedColumns columns = new EstimatedColumns(new Source(), new Radix(5, 52));
+        columns.addProduct(0, Word.upTo("x", BigInteger.ONE.shiftLeft(63)), Word.upTo("y", BigInteger.TWO));
+
+        assertThrows(Word.Overflow.class, () -> columns.products(0));
     }
 }

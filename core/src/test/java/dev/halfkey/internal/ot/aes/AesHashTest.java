@@ -4,9 +4,19 @@ import static dev.halfkey.internal.ot.OtFixtures.item;
 import static dev.halfkey.internal.ot.OtFixtures.seeded;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.halfkey.Curve;
+import dev.halfkey.Scheme;
+import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.ot.Bits;
+import dev.halfkey.internal.protocol.Abort;
+import dev.halfkey.internal.protocol.RawSignature;
+import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.testing.Independent;
+import dev.halfkey.testing.Keys;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
@@ -115,5 +125,31 @@ class AesHashTest {
                         .mapToObj(i -> item(outputs, i, 16))
                         .distinct()
                         .count());
+    }
+
+    @Test
+    void choose_followsTheProbe() {
+        assertInstanceOf(JdkAes.class, AesHash.choose(new byte[16], jdk -> true));
+        assertInstanceOf(BitslicedAes.class, AesHash.choose(new byte[16], jdk -> false));
+    }
+
+    @Test
+    void choose_propertySet_isBitslicedWhateverTheProbeSaysAndSigns() throws Abort {
+        System.setProperty("halfkey.bitslicedAes", "true");
+        try {
+            assertInstanceOf(BitslicedAes.class, AesHash.choose(new byte[16], jdk -> true));
+
+            Simulation key = Keys.shared(Suites.of(Scheme.DKLS), Curve.P256);
+            SignRequest request = key.request(new byte[1]);
+            RawSignature signature = key.sign(request);
+            Independent.assertValid(
+                    Curve.P256,
+                    request.key().publicKey().encode(),
+                    request.input().toByteArray(),
+                    signature.raw(),
+                    signature.recoveryId());
+        } finally {
+            System.clearProperty("halfkey.bitslicedAes");
+        }
     }
 }

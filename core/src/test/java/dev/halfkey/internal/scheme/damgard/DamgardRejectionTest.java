@@ -34,6 +34,7 @@ import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.internal.relay.RelayCheck;
+import dev.halfkey.internal.scheme.threshold.ThresholdCheck;
 import dev.halfkey.internal.simulation.Network.Hop;
 import dev.halfkey.internal.simulation.Network.Phase;
 import dev.halfkey.internal.simulation.Network.Tap;
@@ -201,6 +202,15 @@ class DamgardRejectionTest {
         assertAborts(
                 RelayCheck.RELAY_PARTY_COUNT,
                 () -> tickets.get(0).redeem(request).receive(greetings(parties, tickets)));
+    }
+
+    @Test
+    void sign_clientHoldsAShareButOnlyServersAreListed_serverAborts() throws Abort {
+        Simulation shared = parties(Curve.P256, 4, 3, true).create();
+        List<Ticket> tickets = List.of(shared.issueTicket(1), shared.issueTicket(2), shared.issueTicket(3));
+        Round<Ticket.Signed> round = tickets.get(0).redeem(shared.request(MESSAGE));
+
+        assertAborts(ThresholdCheck.CLIENT_SIGNS, () -> round.receive(greetings("010203", tickets)));
     }
 
     @Test

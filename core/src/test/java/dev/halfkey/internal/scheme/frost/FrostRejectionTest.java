@@ -19,11 +19,13 @@ import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.ClientShare;
+import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.internal.scheme.threshold.ThresholdCheck;
 import dev.halfkey.internal.sharing.SharingCheck;
 import dev.halfkey.internal.simulation.Network;
 import dev.halfkey.internal.simulation.Network.Hop;
@@ -61,6 +63,27 @@ class FrostRejectionTest {
     @Test
     void sign_tooFewSigners_serverAborts() {
         assertListAborts(FrostCheck.FROST_SIGNER_COUNT, "0001", points -> points.substring(0, 2 * PAIR));
+    }
+
+    /** Whoever has only the client's TLS key could otherwise have two servers sign. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0102", "000102"})
+    void sign_clientHoldsAShareButEnoughServersAreListed_serverAborts(String parties) throws Abort {
+        Simulation shared = parties(Curve.ED25519, 3, 2, true).create();
+        Ticket own = shared.issueTicket(1);
+        ByteString other = shared.issueTicket(2).message();
+        ByteString points = ByteString.EMPTY;
+        for (byte party : ByteString.fromHex(parties)) {
+            points = points.concat(Decode.message(NonceCommitment.parser(), party == 1 ? own.message() : other)
+                    .getPoints());
+        }
+        CommitmentList list = CommitmentList.newBuilder()
+                .setParties(ByteString.fromHex(parties))
+                .setPoints(points)
+                .build();
+        Round<Ticket.Signed> round = own.redeem(shared.request(MESSAGE));
+
+        assertAborts(ThresholdCheck.CLIENT_SIGNS, () -> round.receive(Map.of(Round.CLIENT, list.toByteString())));
     }
 
     @Test
