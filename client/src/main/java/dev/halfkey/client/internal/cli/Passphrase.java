@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.common.Prompt;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.cli;
+package dev.halfkey.common;
 
 import java.io.Console;
 import java.io.File;
@@ -11,15 +11,14 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Asks for a secret on the controlling terminal. {@link Console} alone will not once any stream is redirected. */
-final class Prompt {
+public final class Prompt {
     private static final File TTY = new File("/dev/tty");
     private static final int MAX_LINE_BYTES = 4096;
 
     private Prompt() {}
 
     /** Returns what was typed, or null if there is no terminal. */
-    @SuppressWarnings("SystemConsoleNull")
-    static char @Nullable [] ask(String question) {
+    public static char @Nullable [] ask(String question) {
         if (TTY.exists()) {
             try (RandomAccessFile tty = new RandomAccessFile(TTY, "rw")) {
                 return ask(question, tty);
@@ -27,6 +26,12 @@ final class Prompt {
                 // There is no controlling terminal, or no stty.
             }
         }
+        return askOnConsole(question);
+    }
+
+    /** Asks through {@link Console} alone, which decodes by the locale and needs both standard streams. */
+    @SuppressWarnings("SystemConsoleNull")
+    public static char @Nullable [] askOnConsole(String question) {
         Console console = System.console();
         return console == null ? null : console.readPassword("%s", question);
     }
