@@ -1,6 +1,7 @@
 package dev.halfkey.client.internal.cli;
 
 import dev.halfkey.common.Prompt;
+import dev.halfkey.common.Text;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,7 @@ record Passphrase(String prompt, String option, @Nullable String file, String va
     }
 
     private char[] ask(String question, Terminal terminal) {
-        char[] answer = terminal.ownsProcess() ? Prompt.ask(Terminal.printable(question) + ": ") : null;
+        char[] answer = terminal.ownsProcess() ? Prompt.ask(Text.printable(question) + ": ") : null;
         if (answer == null) {
             throw Subcommand.bad("A passphrase is needed, and there is no terminal to ask on. Set " + variable
                     + " or use " + option + ".");

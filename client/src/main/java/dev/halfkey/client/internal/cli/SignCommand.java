@@ -3,6 +3,8 @@ package dev.halfkey.client.internal.cli;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
+import dev.halfkey.common.Json;
+import dev.halfkey.common.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -148,7 +150,7 @@ final class SignCommand extends ChildKeyCommand {
     private String line(SignatureValue signature, @Nullable String file, long millis) {
         String base64 = Base64.getEncoder().encodeToString(encode(signature));
         if (!json) {
-            return file == null || files.size() == 1 ? base64 : base64 + "  " + Terminal.printable(file);
+            return file == null || files.size() == 1 ? base64 : base64 + "  " + Text.printable(file);
         }
         Map<String, Object> members = new LinkedHashMap<>();
         if (file != null) {

@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.common.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,7 +11,7 @@ final class Table {
 
     Table row(Object... cells) {
         rows.add(Arrays.stream(cells)
-                .map(cell -> Terminal.printable(cell.toString()))
+                .map(cell -> Text.printable(cell.toString()))
                 .toList());
         return this;
     }

@@ -1,5 +1,8 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.common.Passphrase;
+import dev.halfkey.common.Prompt;
+import dev.halfkey.common.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,7 +13,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The streams and environment of one run. Results go to standard output, and all else to standard error. */
-final class Terminal {
+final class Terminal implements Passphrase.Inputs {
     private final InputStream in;
     private final OutputStream out;
     private final PrintStream err;
@@ -26,9 +29,18 @@ final class Terminal {
         this.ownsProcess = ownsProcess;
     }
 
-    /** Returns a variable, unless it is unset or empty. */
-    @Nullable
-    String variable(String name) {
+    @Override
+    public InputStream open(String file) throws IOException {
+        return Streams.open(file, this);
+    }
+
+    @Override
+    public char @Nullable [] ask(String question) {
+        return ownsProcess ? Prompt.ask(question) : null;
+    }
+
+    @Override
+    public @Nullable String variable(String name) {
         String value = environment.get(name);
         return value == null || value.isEmpty() ? null : value;
     }
@@ -58,7 +70,7 @@ final class Terminal {
 
     /** Prints one line for the user. */
     void note(String line) {
-        err.println(printable(line));
+        err.println(Text.printable(line));
     }
 
     /** Replaces the line that shows progress. */
@@ -85,10 +97,5 @@ final class Terminal {
     /** Java cannot tell whether standard error is a terminal, so the launcher says. */
     boolean showsProgress() {
         return ownsProcess && Boolean.getBoolean("halfkey.terminal");
-    }
-
-    /** File names and arguments must not be able to forge a line or drive a terminal. */
-    static String printable(String text) {
-        return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
     }
 }
