@@ -13,13 +13,15 @@ import dev.halfkey.internal.protocol.Check;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class LayersTest {
     private static final String INTERNAL = "dev.halfkey.internal.";
+    private static final Pattern OWN_CLASS = Pattern.compile(".*/dev/halfkey/(internal/.*|[^/]*)");
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("/proto/"))
+            .withImportOption(location -> location.matches(OWN_CLASS))
             .importPackages("dev.halfkey");
 
     /** A layer may use only those before it. */
