@@ -25,12 +25,18 @@ public interface AuditEntry {
     /** Returns {@code signed}, {@code done}, {@code refused}, {@code aborted} or {@code locked}. */
     String outcome();
 
-    /** Returns {@link SigningRequest#digest} in hex. */
+    /**
+     * Returns {@link SigningRequest#digest} in hex, as the client sent it. Different digests can have the same
+     * signature, so find one with {@link AuditQuery#digest} and not by comparing this.
+     */
     String digest();
 
     /** Returns the derivation path of a signing request. */
     String path();
 
-    /** Returns the reason for a refusal, the check that failed, or what an operator set, in one line. */
+    /**
+     * Returns the reason for a refusal, the check that failed, or what an operator set, in one line. Repeats of a
+     * refusal within a minute share one further entry, which gives their number here.
+     */
     String detail();
 }

@@ -48,7 +48,7 @@ public final class AuditQuery {
         return with(Filter.OUTCOME, AuditTable.plain(outcome));
     }
 
-    /** Keeps the requests to sign this digest. */
+    /** Keeps the requests to sign this digest, or any with the same {@link SigningRequest#signedValue}. */
     public AuditQuery digest(byte[] digest) {
         return with(Filter.DIGEST, ByteString.copyFrom(digest));
     }

@@ -3,6 +3,7 @@ package dev.halfkey.server;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
+import dev.halfkey.server.internal.store.SignedValues;
 import java.util.Optional;
 
 /** What a client asks the server to co-sign. The server implements this, and later releases may add methods. */
@@ -25,8 +26,23 @@ public interface SigningRequest {
     /** Returns the hash that the client named. Unless it sent the message, that is only its word. */
     Optional<Hash> hash();
 
-    /** Returns the digest that ECDSA signs, or on Ed25519 the SHA-512 of the message. */
+    /**
+     * Returns the digest of an ECDSA request, or on Ed25519 the SHA-512 of the message.
+     *
+     * <p>Do not refuse requests by comparing this. ECDSA ignores leading zeros and the bytes past the length of the
+     * curve's order, and reduces by that order. So a client can send a different digest whose signature verifies for
+     * the one that you refused. Compare {@link #signedValue}.
+     */
     byte[] digest();
+
+    /**
+     * Returns the number that ECDSA signs: the leftmost bytes of the digest, mod the curve's order. It is big-endian
+     * and as long as the order: 32 bytes on P-256 and secp256k1, 48 on P-384 and 66 on P-521. A digest that is shorter
+     * gains leading zeros. On Ed25519, which signs whole messages, it is {@link #digest}.
+     */
+    default byte[] signedValue() {
+        return SignedValues.of(curve(), digest());
+    }
 
     /** Returns the whole message, if the client sent it. The server then computed the digest itself. */
     Optional<byte[]> message();

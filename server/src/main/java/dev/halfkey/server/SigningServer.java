@@ -62,6 +62,8 @@ public final class SigningServer implements AutoCloseable {
             address = bound;
             admin = new ServerAdmin(store, false);
             LOG.info("Started on {} with pin {}", bound, admin.pin());
+            Duration drainDelay = settings.drainDelay;
+            parts.push(() -> listener.announceDrain(drainDelay));
             parts.push(() -> LOG.info("Draining"));
             started = true;
         } finally {
@@ -96,7 +98,10 @@ public final class SigningServer implements AutoCloseable {
         return admin;
     }
 
-    /** Stops accepting, lets the operations in progress finish within the drain timeout, and frees everything. */
+    /**
+     * Waits out the drain delay, stops accepting, lets the operations in progress finish within the drain timeout, and
+     * frees everything.
+     */
     @Override
     public synchronized void close() {
         while (!parts.isEmpty()) {
@@ -127,6 +132,7 @@ public final class SigningServer implements AutoCloseable {
         private Duration ticketLifetime = Duration.ofMinutes(10);
         private Duration idleTimeout = Duration.ofMinutes(10);
         private Duration frameTimeout = Duration.ofSeconds(30);
+        private Duration drainDelay = Duration.ZERO;
         private Duration drainTimeout = Duration.ofSeconds(10);
 
         private Builder(Path dir) {
@@ -191,7 +197,10 @@ public final class SigningServer implements AutoCloseable {
             return this;
         }
 
-        /** Caps the requests that wait for a worker. One client may have three quarters. The default is 1,024. */
+        /**
+         * Caps the requests that wait for a worker. One client may have three quarters. Strangers wait in another queue
+         * of this size. The default is 1,024.
+         */
         public Builder maxQueuedRequests(int count) {
             queuedRequests = positive("queued requests", count);
             return this;
@@ -233,6 +242,15 @@ public final class SigningServer implements AutoCloseable {
          */
         public Builder frameTimeout(Duration time) {
             frameTimeout = positive("frame timeout", time);
+            return this;
+        }
+
+        /**
+         * Sets how long closing goes on serving after {@code /health} has begun to answer 503, so that a balancer can
+         * turn clients elsewhere first. The default is no time.
+         */
+        public Builder drainDelay(Duration time) {
+            drainDelay = time.isZero() ? time : positive("drain delay", time);
             return this;
         }
 

@@ -21,6 +21,9 @@ import java.util.Objects;
 final class Admission {
     private static final long HOUR_MILLIS = Duration.ofHours(1).toMillis();
 
+    /** A signature dated further ahead than this was made under a wrong clock. Its age is unknown, so it is ignored. */
+    private static final long CLOCK_STEP_MILLIS = Duration.ofMinutes(1).toMillis();
+
     private Admission() {}
 
     /** Checks that the caller is in good standing and names a committed generation of its own key. */
@@ -77,6 +80,7 @@ final class Admission {
         long limit = guard.getPerHour();
         if (guard.hasPerHour() && guard.getSignatures() >= limit) {
             long wait = AuditTable.timeOf(sql, target.key(), guard.getSignatures() - limit + 1)
+                    .filter(time -> time <= standing.now() + CLOCK_STEP_MILLIS)
                     .map(time -> time + HOUR_MILLIS - standing.now())
                     .orElse(0L);
             if (limit == 0 || wait > 0) {

@@ -6,8 +6,6 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.store.AuditTable;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.StoreFailure;
 import java.util.EnumSet;
 import java.util.Set;
@@ -23,7 +21,7 @@ final class Failures {
 
     private Failures() {}
 
-    static Refusal answer(Node node, Throwable failure, AuditRow.Builder audit) {
+    static Refusal answer(Node node, Throwable failure, AuditRow.Builder audit, boolean enrolled) {
         if (failure instanceof StoreFailure outage) {
             node.failed(outage);
             return Refusal.unavailable();
@@ -31,12 +29,12 @@ final class Failures {
         if (failure instanceof Abort abort) {
             String culprit =
                     abort.culprit().isPresent() ? " by party " + abort.culprit().getAsInt() : "";
-            record(node, audit, AuditTable.ABORTED, abort.check().name() + culprit);
+            record(node, audit, enrolled, AuditTable.ABORTED, abort.check().name() + culprit);
             return new Refusal(Code.ABORTED, "The server rejected a protocol message. Try again.");
         }
         Refusal refusal = refusal(failure, audit);
         if (!refusal.isAudited() && !ROUTINE.contains(refusal.error().getCode())) {
-            record(node, audit, AuditTable.REFUSED, refusal.error().getDetail());
+            record(node, audit, enrolled, AuditTable.REFUSED, refusal.error().getDetail());
         }
         return refusal;
     }
@@ -56,18 +54,18 @@ final class Failures {
         return new Refusal(Code.FAILED, "The server failed. Its operator will find the cause in its log.");
     }
 
-    /** Strangers get no rows, or anyone could fill the disk. */
-    private static void record(Node node, AuditRow.Builder audit, String outcome, String detail) {
+    /** A peer without a name gets no rows, or anyone could fill the disk. */
+    private static void record(Node node, AuditRow.Builder audit, boolean enrolled, String outcome, String detail) {
         if (audit.getClient().isEmpty()) {
             return;
         }
         try {
-            Scope scope = Scope.of(new KeyId(audit.getClient(), audit.getKeyId()));
-            node.database.change(scope, sql -> AuditTable.add(sql, audit, outcome, detail));
+            node.refusals.add(
+                    audit.clone().setOutcome(outcome).setDetail(detail).build(), enrolled);
         } catch (StoreFailure outage) {
             // The refusal stands without its row.
             node.failed(outage);
-            LOG.info("Not audited: {} of {}/{} {}", audit.getAction(), audit.getClient(), audit.getKey(), outcome);
+            LOG.info("Not audited yet: {} of {}/{} {}", audit.getAction(), audit.getClient(), audit.getKey(), outcome);
         }
     }
 }

@@ -33,8 +33,8 @@ import org.slf4j.LoggerFactory;
  * <p>A holder stores a mark before the round, and removes it in the transaction that records the outcome. The mark is a
  * lease by the database's clock, which a timer renews while the round runs. So a slow holder keeps the gate, and one
  * that crashed, froze or lost the database does not. Whoever finds an expired mark records a strike and goes on. The
- * guess may be wrong, and safety does not rest on it: a holder whose mark is gone releases nothing, and its strike has
- * paid for the bit that its silence could tell.
+ * guess may be wrong, and safety does not rest on it: a holder whose mark is gone releases nothing, and its strike
+ * counts as a leak.
  *
  * <p>A node's requests wait in a queue for each key, without a thread. Only the first asks the database.
  */
@@ -147,6 +147,10 @@ final class Gate {
             String name = standing.key().getName();
             boolean strike = !guard.getMark().isEmpty() && !harmless.containsKey(guard.getMark());
             if (strike && guard.getMarkExpiresMillis() > standing.now()) {
+                if (guard.getMarkExpiresMillis() > standing.now() + LEASE.toMillis()) {
+                    // The clock has been set back. A live holder keeps renewing, and a dead one must not keep the key.
+                    KeyTable.renewMark(sql, key, guard.getMark(), LEASE.toMillis());
+                }
                 return new Entry(name, false, false, false);
             }
             if (strike) {
@@ -159,6 +163,7 @@ final class Gate {
             boolean locked = Guards.isLocked(guard);
             if (!locked) {
                 guard = guard.toBuilder()
+                        .setDecryptions(Leakage.decryptions(guard) + 1)
                         .setMark(mark)
                         .setMarkExpiresMillis(standing.now() + LEASE.toMillis())
                         .build();

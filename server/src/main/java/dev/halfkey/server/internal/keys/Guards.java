@@ -7,8 +7,9 @@ import dev.halfkey.proto.server.Guard;
 /**
  * Locks and strikes, as pure transitions of a key's guard.
  *
- * <p>Each gated round that fails, or whose outcome is lost, may tell the client one bit of the server's share, and a
- * refresh does not take the bit back. These rules bound such rounds at twelve in a key's life.
+ * <p>Each gated round that fails, or whose outcome is lost, may tell the client part of the server's share, and a
+ * refresh does not undo that. These rules allow twelve such rounds in a key's life, and refuse an unlock once the
+ * {@link Leakage} is over its budget.
  */
 public final class Guards {
     /** So many abandoned marks lock a key. */
@@ -16,6 +17,9 @@ public final class Guards {
 
     /** So many gated locks can be lifted. */
     public static final int MAX_UNLOCKS = 3;
+
+    /** Each lock ends a run of at most three failures, and the last lock is not lifted. */
+    static final int MAX_FAILURES = (MAX_UNLOCKS + 1) * MAX_STRIKES;
 
     private Guards() {}
 
@@ -50,7 +54,17 @@ public final class Guards {
                         "The key has reached the limit of " + MAX_UNLOCKS + " unlocks, since each lock may have leaked"
                                 + " part of the server's share. Move to a new key.");
             }
+            int leaked = Leakage.bits(guard);
+            if (leaked > Leakage.BUDGET_BITS) {
+                throw new SigningException(
+                        ErrorCode.LOCKED,
+                        "The key's failures may have leaked " + leaked + " bits of the server's share (failures: "
+                                + Leakage.failures(guard) + ", decryptions: " + Leakage.decryptions(guard)
+                                + "), and the limit for an unlock is " + Leakage.BUDGET_BITS
+                                + ". Move to a new key, or recover this one from both sides' backups.");
+            }
             unlocked.setUnlocks(guard.getUnlocks() + 1)
+                    .setEarlierFailures(Leakage.failures(guard))
                     .setMinEpoch(guard.getEpoch())
                     .setStrikes(0);
         }
@@ -62,6 +76,8 @@ public final class Guards {
         Guard.Builder merged = live.toBuilder()
                 .setDisabled(live.getDisabled() || saved.getDisabled())
                 .setSignatures(Math.max(live.getSignatures(), saved.getSignatures()))
+                .setDecryptions(Math.max(live.getDecryptions(), saved.getDecryptions()))
+                .setEarlierFailures(mergedEarlierFailures(live, saved))
                 .setEpoch(Math.max(live.getEpoch(), saved.getEpoch()))
                 .setMinEpoch(Math.max(live.getMinEpoch(), saved.getMinEpoch()))
                 .setUnlocks(Math.max(live.getUnlocks(), saved.getUnlocks()));
@@ -84,6 +100,10 @@ public final class Guards {
             merged.setMark(saved.getMark()).setMarkExpiresMillis(saved.getMarkExpiresMillis());
         }
         return merged.build();
+    }
+
+    private static int mergedEarlierFailures(Guard live, Guard saved) {
+        return Math.max(Leakage.earlierFailures(live), Leakage.earlierFailures(saved));
     }
 
     private static Guard.Builder unmarked(Guard guard) {

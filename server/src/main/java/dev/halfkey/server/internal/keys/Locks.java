@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Locks keys after failed checks. From the failure until the lock is stored, memory refuses the key. */
+/** Locks keys after failed checks. While a lock cannot be stored, memory refuses the key. */
 final class Locks {
     private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
 
@@ -34,6 +34,11 @@ final class Locks {
             this.gated = gated;
             this.audit = audit;
         }
+
+        /** Until this is so, refusing other requests would show the client a failure that may end in no lock. */
+        boolean isSureToLock() {
+            return gated || overdue;
+        }
     }
 
     private final Database database;
@@ -47,7 +52,9 @@ final class Locks {
 
     boolean isUnstored(KeyRow key) {
         return !unstored.isEmpty()
-                && unstored.stream().anyMatch(failure -> failure.target.key().equals(KeyId.of(key)));
+                && unstored.stream()
+                        .anyMatch(failure ->
+                                failure.isSureToLock() && failure.target.key().equals(KeyId.of(key)));
     }
 
     int unstoredCount() {
@@ -59,7 +66,7 @@ final class Locks {
         Failure failure = new Failure(target, check, gated, audit.build());
         unstored.add(failure);
         try {
-            return store(failure).afterLock();
+            return store(failure);
         } catch (RuntimeException e) {
             failure.overdue = true;
             LOG.error(
@@ -68,7 +75,7 @@ final class Locks {
                     audit.getKey(),
                     check.name(),
                     e.getMessage());
-            return Refusal.unavailable().afterLock();
+            return Refusal.unavailable().audited().last();
         }
     }
 
@@ -87,6 +94,12 @@ final class Locks {
         if (answer.error().getCode() == Code.LOCKED) {
             metrics.locked();
             LOG.warn("Locked {}/{} after {}", failure.audit.getClient(), failure.audit.getKey(), failure.check.name());
+        } else {
+            LOG.warn(
+                    "{}/{} failed {} with a share or TLS key that is no longer valid, and was not locked",
+                    failure.audit.getClient(),
+                    failure.audit.getKey(),
+                    failure.check.name());
         }
         return answer;
     }
@@ -94,20 +107,21 @@ final class Locks {
     private static Refusal record(Sql sql, Failure failure) {
         AuditRow.Builder audit = failure.audit.toBuilder();
         KeyId id = failure.target.key();
-        if (!failure.gated && !failure.overdue) {
+        String reason = failure.check.name();
+        if (!failure.isSureToLock()) {
             try {
                 Admission.held(sql, failure.target, audit);
             } catch (Refusal refusal) {
-                // The ticket outlived its generation or its client. An honest message would get this same answer, so
-                // the failure tells nothing, and the holder of a stale share or a revoked TLS key locks nothing.
-                AuditTable.add(sql, audit, AuditTable.REFUSED, refusal.error().getDetail());
-                return refusal;
+                // The ticket outlived its generation or its client. The holder of a stale share or a revoked TLS key
+                // must lock nothing, so it gets the answer to an honest message, and the connection fares the same.
+                String detail = reason + ", without a lock. " + refusal.error().getDetail();
+                AuditTable.add(sql, audit, AuditTable.ABORTED, detail);
+                return refusal.audited();
             }
         }
-        String reason = failure.check.name();
         KeyTable.find(sql, id)
                 .ifPresent(key -> KeyTable.setGuard(sql, id, Guards.lock(key.getGuard(), reason, failure.gated)));
         AuditTable.add(sql, audit, AuditTable.LOCKED, reason);
-        return Admission.locked(audit.getKey());
+        return Admission.locked(audit.getKey()).audited().last();
     }
 }

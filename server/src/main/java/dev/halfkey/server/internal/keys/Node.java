@@ -26,6 +26,7 @@ public final class Node implements AutoCloseable {
     final Pools pools;
     final Shares shares;
     final Locks locks;
+    final RefusalLog refusals;
     final Gate gate;
     final Quota connections;
     final Quota tickets;
@@ -43,6 +44,7 @@ public final class Node implements AutoCloseable {
         pools = new Pools(limits);
         shares = new Shares(store, pools.allCores(), (int) Math.min(MAX_CACHED_SHARES, HEAP / HEAP_PER_CACHED_SHARE));
         locks = new Locks(database, metrics);
+        refusals = new RefusalLog(database);
         gate = new Gate(database, pools, metrics, System::nanoTime);
         connections = new Quota(limits.connections(), limits.connectionsPerClient());
         tickets = new Quota(Long.MAX_VALUE, limits.ticketsPerClient());
@@ -50,6 +52,7 @@ public final class Node implements AutoCloseable {
         // A crash may have come between an erasure and its scrub.
         database.scrub();
         pools.repeat(Gate.RENEWAL, gate::maintain);
+        pools.repeat(RefusalLog.PERIOD, refusals::endPeriod);
         pools.repeat(Duration.ofMillis(500), () -> {
             shares.expire();
             locks.retry();
@@ -80,6 +83,11 @@ public final class Node implements AutoCloseable {
             gate.maintain();
         } catch (RuntimeException e) {
             LOG.error("Stopping with {} locks not stored; the log above names their keys", locks.unstoredCount());
+        }
+        try {
+            refusals.endPeriod();
+        } catch (StoreFailure e) {
+            LOG.warn("Stopping without the last counts of repeated refusals: {}", e.getMessage());
         }
     }
 

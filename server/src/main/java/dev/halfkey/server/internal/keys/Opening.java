@@ -38,7 +38,7 @@ final class Opening {
     /** Issues the ticket from the setup that the connection has. */
     Response withPresentSetup() {
         long refreshed = target.generation().getNumber() > 1 ? standing.generationMillis() : 0;
-        Setup setup = tickets.setup(loaded.info(), refreshed)
+        Setup setup = tickets.setup(loaded.info(), refreshed, standing.now())
                 .orElseThrow(() -> new Refusal(Code.NO_TICKET, "The connection needs a new setup for this key."));
         return Response.newBuilder().setTicket(issue(setup)).build();
     }

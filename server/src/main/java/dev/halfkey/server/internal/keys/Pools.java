@@ -18,6 +18,7 @@ final class Pools implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Pools.class);
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int QUEUED_PIECES = 1024;
+    private static final int STRANGER_THREADS = 2;
 
     /** Threads, and a bounded queue for them. */
     record Lane(ExecutorService threads, Quota queue, String limit) {
@@ -36,6 +37,9 @@ final class Pools implements AutoCloseable {
     /** Runs requests from start to finish. There are more threads than cores, since each waits for its commit. */
     final Lane requests;
 
+    /** Runs the requests of peers that are not known as clients in good standing, which includes every hello. */
+    final Lane strangers;
+
     /** Runs the creations and refreshes that take seconds. */
     final Lane creations;
 
@@ -45,6 +49,7 @@ final class Pools implements AutoCloseable {
 
     Pools(Limits limits) {
         requests = lane("halfkey-request", limits.workers(), limits.queuedRequests(), "queued requests");
+        strangers = lane("halfkey-stranger", STRANGER_THREADS, limits.queuedRequests(), "queued anonymous requests");
         creations = lane("halfkey-creation", Math.max(2, CORES / 4), limits.queuedCreations(), "queued creations");
     }
 
@@ -85,7 +90,8 @@ final class Pools implements AutoCloseable {
     /** Lets running requests finish, since one may be about to store a lock. */
     @Override
     public void close() {
-        List<ExecutorService> all = List.of(requests.threads(), creations.threads(), pieces, timer);
+        List<ExecutorService> all =
+                List.of(strangers.threads(), requests.threads(), creations.threads(), pieces, timer);
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
         for (ExecutorService pool : all) {
             pool.shutdown();

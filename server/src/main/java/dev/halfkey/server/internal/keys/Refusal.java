@@ -57,9 +57,9 @@ public final class Refusal extends RuntimeException {
         return error;
     }
 
-    /** Returns the same error as the answer to a check that locks: it is audited already, and ends the connection. */
-    Refusal afterLock() {
-        return new Refusal(error, true, true);
+    /** Returns the same error as one that has its audit row already. */
+    Refusal audited() {
+        return new Refusal(error, last, true);
     }
 
     /** Returns the same error as one that ends the connection. */

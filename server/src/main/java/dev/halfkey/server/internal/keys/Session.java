@@ -48,6 +48,7 @@ public final class Session {
     private volatile boolean greeted;
     private volatile boolean closed;
     private volatile String kind = "";
+    private volatile String whyStranger = "did not get through its hello";
     private volatile @Nullable Run<?> run;
 
     /** The name under which the connection is counted, once its client is known and in good standing. */
@@ -65,6 +66,11 @@ public final class Session {
         return Optional.ofNullable(client);
     }
 
+    /** Says why the peer is a stranger, as far as is known. It is empty for a client in good standing. */
+    public String whyStranger() {
+        return whyStranger;
+    }
+
     /** Tells whether the peer has said hello. */
     public boolean isGreeted() {
         return greeted;
@@ -79,7 +85,14 @@ public final class Session {
     public void handle(Request request) {
         kind = request.getBodyCase().name().toLowerCase(Locale.ROOT);
         try {
-            node.pools.requests.admit(client().orElse(""), () -> attempt(() -> dispatch(request)));
+            Runnable task = () -> attempt(() -> dispatch(request));
+            String name = client;
+            if (name != null) {
+                node.pools.requests.admit(name, task);
+            } else {
+                // Each has its own part of the queue, so that known strangers leave room for clients that connect.
+                node.pools.strangers.admit(greeted ? "stranger" : "hello", task);
+            }
         } catch (Refusal busy) {
             if (request.hasSign()) {
                 tickets.spend(request.getSign().getTicketId());
@@ -132,7 +145,7 @@ public final class Session {
             run = null;
             Refusal refusal = Refusal.unavailable();
             try {
-                refusal = Failures.answer(node, failure, audit);
+                refusal = Failures.answer(node, failure, audit, client != null);
             } finally {
                 send(refusal.response(), refusal.isLast() || !greeted);
             }
@@ -233,8 +246,10 @@ public final class Session {
     private void identify() {
         ClientRow row = node.database.read(sql -> ClientTable.find(sql, peer)).orElse(null);
         if (row == null) {
+            whyStranger = "is not enrolled, or was replaced by a later enrolment";
             return;
         }
+        whyStranger = row.getRevoked() ? "belongs to the revoked client " + row.getName() : "";
         caller = new Caller(row.getName(), peer);
         if (!row.getRevoked()) {
             if (!node.connections.take(row.getName(), 1)) {

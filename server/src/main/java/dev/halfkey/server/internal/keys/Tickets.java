@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +71,13 @@ final class Tickets {
         }
     }
 
-    private record Established(Setup setup, long startedMillis) {}
+    private record Established(Setup setup, long startedMillis, long finishedNanos) {
+        /** Its date is too late if the clock was ahead then, so its age by this process's own timer has a say. */
+        boolean isAfter(long millis, long nowMillis) {
+            long age = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - finishedNanos);
+            return Math.min(startedMillis, nowMillis - age) >= millis;
+        }
+    }
 
     private final Node node;
     private final Map<Kind, Established> setups = new HashMap<>();
@@ -86,18 +93,18 @@ final class Tickets {
     }
 
     /** Finds the setup for a key, unless it is older than a refresh, whose new shares its seeds could expose. */
-    synchronized Optional<Setup> setup(KeyInfo key, long refreshedMillis) {
+    synchronized Optional<Setup> setup(KeyInfo key, long refreshedMillis, long nowMillis) {
         if (key.suite().setup().isEmpty()) {
             return Optional.of(Setup.NONE);
         }
         return Optional.ofNullable(setups.get(new Kind(key)))
-                .filter(established -> established.startedMillis() >= refreshedMillis)
+                .filter(established -> established.isAfter(refreshedMillis, nowMillis))
                 .map(Established::setup);
     }
 
     synchronized void putSetup(KeyInfo key, Setup setup, long startedMillis) {
         dropSetup(key);
-        setups.put(new Kind(key), new Established(setup, startedMillis));
+        setups.put(new Kind(key), new Established(setup, startedMillis, System.nanoTime()));
     }
 
     synchronized void dropSetup(KeyInfo key) {

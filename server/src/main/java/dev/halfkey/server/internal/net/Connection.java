@@ -15,12 +15,14 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,6 +46,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> implements S
     private final long opened = System.nanoTime();
     private @Nullable Session session;
     private @Nullable Future<?> watchdog;
+
+    /** Logs the peer as a stranger, given the reason. Null before the handshake, and once it has been used. */
+    private @Nullable Consumer<String> strangerReport;
+
     private State state = State.IDLE;
     private long since = opened;
     private boolean stranger = true;
@@ -82,7 +88,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> implements S
             throws IOException, CertificateException {
         if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess() && session == null) {
             SslHandler tls = context.pipeline().get(SslHandler.class);
-            session = listener.node.session(Pin.of(tls.engine().getSession().getPeerCertificates()[0]), this);
+            Pin peer = Pin.of(tls.engine().getSession().getPeerCertificates()[0]);
+            InetSocketAddress address = (InetSocketAddress) channel.remoteAddress();
+            session = listener.node.session(peer, this);
+            strangerReport = why -> listener.strangerLog.connected(address, peer, why);
         }
     }
 
@@ -143,6 +152,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> implements S
             watchdog.cancel(false);
         }
         if (session != null) {
+            reportStranger(session);
             session.close();
         }
         gone = true;
@@ -238,6 +248,9 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> implements S
             served = System.nanoTime();
         }
         Session current = Objects.requireNonNull(session);
+        if (!success) {
+            reportStranger(current);
+        }
         if (!current.isInRun()) {
             keepReserved(0);
         }
@@ -253,12 +266,21 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> implements S
         channel.writeAndFlush(bytes).addListener(written -> {
             if (lingering && written.isSuccess()) {
                 channel.pipeline().get(SslHandler.class).closeOutbound();
-            } else if (last || !written.isSuccess() || (listener.isDraining() && !current.isInRun())) {
+            } else if (last || !written.isSuccess() || (listener.isClosing() && !current.isInRun())) {
                 channel.close();
             } else {
                 enter(State.IDLE);
             }
         });
+    }
+
+    /** Waits for a refusal or the end of the connection, since every new client is a stranger until it enrols. */
+    private void reportStranger(Session current) {
+        String why = current.whyStranger();
+        if (strangerReport != null && !why.isEmpty()) {
+            strangerReport.accept(why);
+            strangerReport = null;
+        }
     }
 
     private void watch() {

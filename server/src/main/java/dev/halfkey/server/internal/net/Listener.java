@@ -46,6 +46,7 @@ public final class Listener implements AutoCloseable {
     final Limits limits;
     final Metrics metrics;
     final Quota buffers;
+    final StrangerLog strangerLog = new StrangerLog();
 
     private final SSLContext tls;
     private final EventLoopGroup loops;
@@ -54,6 +55,7 @@ public final class Listener implements AutoCloseable {
     private final Set<Connection> connections = new HashSet<>();
     private final Set<Connection> strangers = new LinkedHashSet<>();
     private volatile boolean draining;
+    private volatile boolean closing;
 
     /** Starts the threads. Nothing listens until {@link #listen}. */
     public Listener(Node node, Identity identity, Limits limits, Metrics metrics) {
@@ -81,7 +83,10 @@ public final class Listener implements AutoCloseable {
     }
 
     /** Accepts clients, and returns the address with its real port. */
+    @SuppressWarnings("FutureReturnValueIgnored")
     public Address listen(Address address) {
+        long period = StrangerLog.PERIOD.toMillis();
+        loops.scheduleWithFixedDelay(strangerLog::endPeriod, period, period, TimeUnit.MILLISECONDS);
         Channel socket = bind(address, this::secure);
         sockets.add(socket);
         return bound(address, socket);
@@ -97,14 +102,31 @@ public final class Listener implements AutoCloseable {
         return draining;
     }
 
+    /** Fails the health check but goes on serving for a time, in which a balancer can turn clients elsewhere. */
+    public void announceDrain(Duration delay) {
+        draining = true;
+        try {
+            TimeUnit.NANOSECONDS.sleep(delay.toNanos());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     /** Stops accepting, gives the runs in progress time to finish, and closes every connection. */
     @Override
     public void close() {
         draining = true;
+        closing = true;
         sockets.forEach(socket -> socket.close().awaitUninterruptibly());
         awaitConnections();
         loops.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
         handshakes.shutdownNow();
+        strangerLog.endPeriod();
+    }
+
+    /** Tells whether each connection is to close once its run is over. */
+    boolean isClosing() {
+        return closing;
     }
 
     /** Returns how often a connection looks at its deadlines. */
@@ -123,7 +145,7 @@ public final class Listener implements AutoCloseable {
             strangers.remove(oldest);
             oldest.drop("crowded_out");
         }
-        if (draining) {
+        if (closing) {
             connection.drain();
         }
     }

@@ -3,8 +3,6 @@ package dev.halfkey.server.internal.store;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.KeyRow;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,21 +34,25 @@ public final class AuditTable {
         ACTION("action = ?"),
         /** The outcome. */
         OUTCOME("outcome = ?"),
-        /** The digest. */
-        DIGEST("digest = ?"),
+        /** A digest with the same signed value. {@link AuditSearch} completes the condition. */
+        DIGEST("SUBSTR(digest, 1, " + SignedValues.PREFIX_BYTES + ") IN"),
         /** The earliest time. */
         SINCE("at >= ?"),
         /** The time just past the latest. */
         UNTIL("at < ?"),
         /** The id just before the first. */
-        AFTER("id > ?");
+        AFTER("id > ?"),
+        /** The last id. */
+        THROUGH("id <= ?");
 
-        private final String condition;
+        final String condition;
 
         Filter(String condition) {
             this.condition = condition;
         }
     }
+
+    static final String COLUMNS = "id, at, client, key_name, key_id, action, outcome, digest, path, detail, ordinal";
 
     private AuditTable() {}
 
@@ -115,21 +117,7 @@ public final class AuditTable {
 
     /** Lists the first or the last rows that meet every condition, oldest first. */
     public static List<AuditRow> list(Sql sql, Map<Filter, Object> filters, int count, boolean last) {
-        StringBuilder query =
-                new StringBuilder("SELECT id, at, client, key_name, key_id, action, outcome, digest, path,"
-                        + " detail, ordinal FROM audit WHERE TRUE");
-        List<Object> values = new ArrayList<>();
-        filters.forEach((filter, value) -> {
-            query.append(" AND ").append(filter.condition);
-            values.add(value);
-        });
-        values.add(count);
-        query.append(last ? " ORDER BY id DESC LIMIT ?" : " ORDER BY id LIMIT ?");
-        List<AuditRow> rows = sql.list(query.toString(), AuditTable::read, values.toArray());
-        if (last) {
-            Collections.reverse(rows);
-        }
-        return rows;
+        return new AuditSearch(sql, filters, last).rows(count);
     }
 
     /** Makes text that may quote a client one line, which cannot forge another or drive a terminal. */
@@ -140,7 +128,7 @@ public final class AuditTable {
         return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]", "?");
     }
 
-    private static AuditRow read(Sql.Columns row) throws SQLException {
+    static AuditRow read(Sql.Columns row) throws SQLException {
         return AuditRow.newBuilder()
                 .setId(row.number())
                 .setMillis(row.number())

@@ -26,7 +26,7 @@ public final class KeyTable {
 
     private static final String COLUMNS = "k.client, k.id, k.name, k.description, k.public_key, k.imported,"
             + " k.created_at, k.deleted, k.disabled, k.signatures, k.lock_reason, k.lock_gated, k.epoch, k.min_epoch,"
-            + " k.unlocks, k.strikes, k.mark, k.mark_expires_at, k.per_hour";
+            + " k.unlocks, k.strikes, k.mark, k.mark_expires_at, k.decryptions, k.earlier_failures, k.per_hour";
     private static final String SELECT = "SELECT " + COLUMNS + " FROM keys k";
     private static final String STANDING = "SELECT " + ClientTable.COLUMNS + ", " + COLUMNS
             + ", COALESCE(g.position, 0) > 0, g.epoch, g.created_at, $now FROM clients c"
@@ -87,8 +87,8 @@ public final class KeyTable {
     public static void setGuard(Sql sql, KeyId key, Guard guard) {
         sql.update(
                 "UPDATE keys SET disabled = ?, signatures = ?, lock_reason = ?, lock_gated = ?, epoch = ?,"
-                        + " min_epoch = ?, unlocks = ?, strikes = ?, mark = ?, mark_expires_at = ?, per_hour = ?"
-                        + " WHERE client = ? AND id = ?",
+                        + " min_epoch = ?, unlocks = ?, strikes = ?, mark = ?, mark_expires_at = ?, per_hour = ?,"
+                        + " decryptions = ?, earlier_failures = ? WHERE client = ? AND id = ?",
                 guard.getDisabled(),
                 guard.getSignatures(),
                 guard.getLockReason(),
@@ -100,6 +100,8 @@ public final class KeyTable {
                 guard.getMark(),
                 guard.getMarkExpiresMillis(),
                 guard.hasPerHour() ? guard.getPerHour() : null,
+                guard.getDecryptions(),
+                guard.getEarlierFailures(),
                 key.client(),
                 key.id());
     }
@@ -150,7 +152,9 @@ public final class KeyTable {
                 .setUnlocks(row.count())
                 .setStrikes(row.count())
                 .setMark(row.text())
-                .setMarkExpiresMillis(row.number());
+                .setMarkExpiresMillis(row.number())
+                .setDecryptions(row.number())
+                .setEarlierFailures(row.count());
         long perHour = row.number();
         if (!row.wasNull()) {
             guard.setPerHour(perHour);

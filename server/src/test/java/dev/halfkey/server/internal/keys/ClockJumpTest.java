@@ -1,0 +1,61 @@
+package dev.halfkey.server.internal.keys;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.halfkey.server.internal.keys.Scripted.Script;
+import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.testing.Backend;
+import dev.halfkey.server.testing.Rows;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** Rows that were written while the database's clock was ahead, read after it has been set back. */
+class ClockJumpTest extends TwoNodes {
+    private static final long DAY = Duration.ofDays(1).toMillis();
+
+    @Test
+    void hourlyLimit_ignoresSignaturesDatedTomorrow_andStillHolds() {
+        operator.limit(Rows.CLIENT, "k", 1);
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        Backend.execute(dir, url, "UPDATE audit SET at = at + " + DAY);
+
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        assertEquals("REFUSED", two.plain("k", Script.SUCCEED).sign());
+    }
+
+    @Test
+    void hourlyLimit_isNotLiftedByASmallCorrection() {
+        operator.limit(Rows.CLIENT, "k", 1);
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        Backend.execute(dir, url, "UPDATE audit SET at = at + 50000");
+
+        assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
+    }
+
+    @Test
+    void lease_thatEndsTomorrow_isCutToItsUsualLength() {
+        long tomorrow = now() + DAY;
+        Rows.guard(
+                one.store,
+                "k",
+                guard -> guard.toBuilder()
+                        .setMark("another node")
+                        .setMarkExpiresMillis(tomorrow)
+                        .build());
+        Gate.Pass pass = one.node.gate.join(Rows.id("k"), unused -> {}).orElseThrow();
+
+        assertFalse(pass.tryEnter(
+                sql -> KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
+
+        assertTrue(guard().getMarkExpiresMillis() <= now() + Gate.LEASE.toMillis());
+        assertEquals("another node", guard().getMark());
+        assertEquals(0, guard().getStrikes());
+    }
+
+    private long now() {
+        return one.store.database().read(Sql::now);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.halfkey.server.internal.keys;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.server.internal.keys.Scripted.Answer;
+import dev.halfkey.server.internal.keys.Scripted.Line;
+import dev.halfkey.server.internal.keys.Scripted.Script;
+import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.testing.Rows;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** What the audit log says of requests that did not succeed. */
+class RefusalAuditTest extends TwoNodes {
+    @Test
+    void failedCheck_withARetiredGeneration_isAuditedAndAnsweredLikeAnHonestMessage() {
+        Line honest = one.plain("k", Script.SUCCEED);
+        Line cheating = one.plain("k", Script.CHEAT);
+        Rows.addGeneration(two.store, "k", 2, true);
+        Rows.erase(two.store, "k", 1);
+
+        Answer expected = honest.start().join();
+
+        assertEquals("STALE", expected.code());
+        assertEquals(expected, cheating.start().join());
+        assertEquals(List.of("refused", "aborted"), outcomes("sign"));
+        assertEquals(honest.start().join(), cheating.start().join());
+        assertTrue(rows().get(1).getDetail().startsWith("LEAKS"));
+        assertFalse(Guards.isLocked(guard()));
+    }
+
+    @Test
+    void failedCheck_ofARevokedClient_isAuditedAndAnsweredLikeAnHonestMessage() {
+        Line honest = one.plain("k", Script.SUCCEED);
+        Line cheating = one.plain("k", Script.CHEAT);
+        operator.revoke(Rows.CLIENT);
+
+        assertEquals(honest.start().join(), cheating.start().join());
+        assertTrue(rows().get(1).getDetail().startsWith("LEAKS"));
+        assertFalse(Guards.isLocked(guard()));
+    }
+
+    @Test
+    void revokedClient_thatKeepsAsking_getsOneRowAndThenACount() {
+        operator.revoke(Rows.CLIENT);
+        for (int i = 0; i < 20; i++) {
+            assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
+        }
+        assertEquals(1, rows().size());
+        AuditRow first = rows().get(0);
+
+        one.node.close();
+
+        assertEquals(2, rows().size());
+        assertEquals(first, rows().get(0));
+        assertEquals("Repeats: 19. " + first.getDetail(), rows().get(1).getDetail());
+        assertEquals(first.getDigest(), rows().get(1).getDigest());
+    }
+
+    List<AuditRow> rows() {
+        return two.store
+                .database()
+                .read(sql -> AuditTable.list(sql, Map.of(AuditTable.Filter.ACTION, "sign"), 1000, false));
+    }
+}
