@@ -1,6 +1,7 @@
 package dev.halfkey.client;
 
 import dev.halfkey.KeySpec;
+import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
 import dev.halfkey.client.internal.keys.Engine;
 import dev.halfkey.client.internal.keys.EngineAccess;
@@ -8,11 +9,14 @@ import dev.halfkey.client.internal.keys.Lifecycle;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.common.UserFolder;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /**
  * A home's keys, and the connections to the servers that hold their other shares.
@@ -26,7 +30,7 @@ import java.util.List;
  *
  * <p>A client is thread-safe, connects when it needs to and reconnects by itself. Keep one open: the first signature on
  * a connection costs more than the rest. Any number of clients and processes may share a home. Methods fail with
- * {@link dev.halfkey.SigningException}.
+ * {@link SigningException}.
  */
 public final class SigningClient implements AutoCloseable {
     static {
@@ -42,7 +46,9 @@ public final class SigningClient implements AutoCloseable {
     /** Returns the folder in {@code HALFKEY_HOME}, or else {@code .halfkey} in the user's home folder. */
     public static Path defaultHome() {
         String home = System.getenv("HALFKEY_HOME");
-        return home == null || home.isEmpty() ? Path.of(System.getProperty("user.home"), ".halfkey") : Path.of(home);
+        return home == null || home.isEmpty()
+                ? UserFolder.resolve(".halfkey", System.getenv("HOME"), "HALFKEY_HOME")
+                : Path.of(home);
     }
 
     /** Tells whether a folder is a home already, and so has a passphrase. */
@@ -79,7 +85,7 @@ public final class SigningClient implements AutoCloseable {
         return new ServerInfo(engine.servers().enroll(Invitation.parse(token), name, engine.call()));
     }
 
-    /** Returns the enrolled servers. */
+    /** Returns the enrolled servers. It leaves out any whose file is damaged. */
     public List<ServerInfo> servers() {
         return engine.servers().all().stream().map(ServerInfo::new).toList();
     }
@@ -113,9 +119,16 @@ public final class SigningClient implements AutoCloseable {
         return new SigningKey(engine, engine.key(name));
     }
 
-    /** Returns every key, in order of name. */
+    /** Returns every key, in order of name. It leaves out any whose file is damaged. */
     public List<SigningKey> keys() {
-        return engine.keys().stream().map(key -> new SigningKey(engine, key)).toList();
+        return keys((name, error) -> {});
+    }
+
+    /** As {@link #keys()}, and reports the name of each damaged key, with the error that {@link #key} would throw. */
+    public List<SigningKey> keys(BiConsumer<String, SigningException> onDamaged) {
+        return engine.keys(onDamaged).stream()
+                .map(key -> new SigningKey(engine, key))
+                .toList();
     }
 
     /**
@@ -134,23 +147,41 @@ public final class SigningClient implements AutoCloseable {
         refresh(name, true);
     }
 
-    /** Erases, on every side, the shares that {@link #refreshKeepingOld} kept. */
+    /**
+     * Erases, on every side, the shares that {@link #refreshKeepingOld} kept. It fails with {@code STALE_SHARE} if
+     * others still sign, as when a copy of this home has refreshed the key too.
+     */
     public void retire(String name) {
         engine.lifecycle().retire(name, engine.call());
     }
 
-    /** Erases a key on every side, for good. If it fails, call it again. */
+    /**
+     * Erases a key on every side, for good. Nothing is erased until every server has agreed. If it fails after that,
+     * the key stays listed as being deleted; call it again.
+     *
+     * <p>A key whose file is damaged cannot be erased on its servers. The file is set aside, and the call fails with
+     * {@code DAMAGED_STORE}.
+     */
     public void delete(String name) {
-        engine.lifecycle().delete(name, engine.call());
+        delete(name, List.of());
     }
 
-    /** Writes the whole home to a new file. That file and its passphrase are all that another machine needs. */
+    /** As {@link #delete(String)}, without asking servers that are gone for good. Those keep their shares. */
+    public void delete(String name, Collection<String> skippedServers) {
+        engine.delete(name, skippedServers);
+    }
+
+    /**
+     * Writes the whole home to a new file. That file and its passphrase are all that another machine needs. If some
+     * records are damaged, it writes the others and then fails with {@code DAMAGED_STORE}, naming those left out.
+     */
     public void backup(Path file, char[] passphrase) {
         engine.backups().write(file, passphrase);
     }
 
     /**
-     * Merges a backup into this home. It never replaces a newer generation or lifts distrust.
+     * Merges a backup into this home. It never replaces a newer generation or lifts distrust, and it refuses the backup
+     * of another client of the same server.
      *
      * @return the keys that were left alone, because this home has a newer generation than the backup
      */

@@ -7,13 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Servers s0, s1, ... that pin each other, and one client that reaches each through an interceptor. */
-final class Cluster implements AutoCloseable {
+public final class Cluster implements AutoCloseable {
     private final List<Rig> rigs = new ArrayList<>();
     private final List<Interceptor> wires = new ArrayList<>();
     private final Path home;
     private final SigningClient client;
 
-    Cluster(Path folder, int size) throws IOException {
+    public Cluster(Path folder, int size) throws IOException {
         for (int i = 0; i < size; i++) {
             rigs.add(new Rig(folder.resolve("s" + i)));
         }
@@ -31,23 +31,23 @@ final class Cluster implements AutoCloseable {
         }
     }
 
-    int size() {
+    public int size() {
         return rigs.size();
     }
 
-    Path home() {
+    public Path home() {
         return home;
     }
 
-    SigningClient client() {
+    public SigningClient client() {
         return client;
     }
 
-    Rig rig(int index) {
+    public Rig rig(int index) {
         return rigs.get(index);
     }
 
-    Interceptor wire(int index) {
+    public Interceptor wire(int index) {
         return wires.get(index);
     }
 

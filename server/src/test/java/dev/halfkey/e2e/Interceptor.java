@@ -26,14 +26,14 @@ import javax.net.ssl.SSLSocket;
 /**
  * Stands between a test's client and its server with the TLS keys of both, so that either can be made to misbehave.
  */
-final class Interceptor implements AutoCloseable {
+public final class Interceptor implements AutoCloseable {
     /** Passes a request to the server. */
-    interface Upstream {
+    public interface Upstream {
         Response send(Request request) throws IOException;
     }
 
     /** Answers the client. Throwing cuts both connections. */
-    interface Rule {
+    public interface Rule {
         Rule HONEST = (request, server) -> server.send(request);
 
         Response answer(Request request, Upstream server) throws Exception;
@@ -73,7 +73,7 @@ final class Interceptor implements AutoCloseable {
         }
     }
 
-    void set(Rule next) {
+    public void set(Rule next) {
         rule = next;
     }
 

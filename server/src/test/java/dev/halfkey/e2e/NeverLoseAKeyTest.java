@@ -224,7 +224,7 @@ class NeverLoseAKeyTest {
     }
 
     private void delete(String name) {
-        engine.lifecycle().delete(name, engine.call());
+        engine.delete(name, List.of());
     }
 
     /** Signs with the key as it is now, and verifies under the public key that it had when {@code known} was read. */

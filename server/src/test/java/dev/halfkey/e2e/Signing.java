@@ -30,7 +30,7 @@ public final class Signing {
     private Signing() {}
 
     /** Signs, and verifies with an independent implementation. */
-    static SignatureValue assertSigns(SigningKey key) {
+    public static SignatureValue assertSigns(SigningKey key) {
         SignatureValue signature = key.sign(MESSAGE);
         Independent.assertSigned(key.curve(), key.publicKey(), MESSAGE, signature);
         return signature;

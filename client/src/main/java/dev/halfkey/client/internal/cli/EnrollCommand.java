@@ -4,6 +4,7 @@ import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.Preflight;
 import dev.halfkey.client.ServerInfo;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.common.Text;
 import java.io.File;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +28,7 @@ final class EnrollCommand extends HomeCommand {
     @Override
     int run(Terminal terminal) {
         String token = argument.equals(Streams.STANDARD) || new File(argument).exists()
-                ? Streams.text(Streams.readSmall(argument, terminal))
+                ? Text.decode(Streams.readSmall(argument, terminal))
                 : literal();
         Preflight.checkToken(token);
         ClientOptions options = options();

@@ -21,34 +21,44 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** Writes all of a home to one sealed file, and merges such a file into a home without losing anything there. */
 public final class Backups {
     private static final long MAX_BYTES = 1L << 30;
 
     private final Home home;
+    private final Keyring keyring;
+    private final Duration lockWait;
 
-    Backups(Home home) {
+    Backups(Home home, Keyring keyring, Duration lockWait) {
         this.home = home;
+        this.keyring = keyring;
+        this.lockWait = lockWait;
     }
 
-    /** Writes a backup. Each record is replaced atomically, so this needs no lock and works from a read-only home. */
+    /**
+     * Writes a backup of every intact record, and then fails if any was damaged. Each record is replaced atomically, so
+     * this needs no lock and works from a read-only home.
+     */
     public void write(Path file, char[] passphrase) {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             throw new SigningException(
                     ErrorCode.ALREADY_EXISTS, file + " exists, and may be an older backup. Choose another file name.");
         }
+        List<String> damaged = new ArrayList<>();
         // Keys are read first: the servers that they name were enrolled before them.
         ClientBackup backup = ClientBackup.newBuilder()
-                .addAllKeys(home.keys().readAll())
-                .addAllServers(home.servers().readAll())
-                .addAllCertificates(home.certificates().readAll())
+                .addAllKeys(IntactRecords.of(
+                        home.keys().names(), name -> keyring.reread(name).map(HeldKey::stored), noting("key", damaged)))
+                .addAllServers(IntactRecords.of(home.servers(), noting("server", damaged)))
+                .addAllCertificates(IntactRecords.of(home.certificates(), noting("certificate", damaged)))
                 .build();
-        if (backup.getServersCount() == 0) {
+        if (backup.getServersCount() == 0 && damaged.isEmpty()) {
             throw new SigningException(
                     ErrorCode.NOT_FOUND, "There is nothing to back up in " + home.path() + ". Check HALFKEY_HOME.");
         }
@@ -56,6 +66,12 @@ public final class Backups {
             home.disk().write(file, SealedFormat.CLIENT_BACKUP.seal(backup.toByteArray(), passphrase, home.random()));
         } catch (IOException e) {
             throw FileErrors.of(ErrorCode.BAD_INPUT, "write", file, e);
+        }
+        if (!damaged.isEmpty()) {
+            throw new SigningException(
+                    ErrorCode.DAMAGED_STORE,
+                    "Wrote " + file + " without what is damaged in this home: " + String.join(", ", damaged)
+                            + ". Keep your earlier backups, and restore one to repair the home.");
         }
     }
 
@@ -72,6 +88,7 @@ public final class Backups {
         backup.getServersList().forEach(this::checkFits);
         backup.getKeysList().forEach(this::checkFits);
         home.locks().forHome(() -> {
+            backup.getServersList().forEach(this::checkFits);
             for (ServerRecord server : backup.getServersList()) {
                 addIfAbsent(home.servers(), server.getName(), server);
             }
@@ -80,11 +97,34 @@ public final class Backups {
             }
             return backup;
         });
+        return mergeAll(backup.getKeysList());
+    }
+
+    private static BiConsumer<String, SigningException> noting(String kind, List<String> damaged) {
+        return (name, error) -> damaged.add(kind + " '" + name + "'");
+    }
+
+    /** A key that another process keeps locked does not hold up the others. */
+    private List<String> mergeAll(List<KeyRecord> keys) {
         List<String> newer = new ArrayList<>();
-        for (KeyRecord key : backup.getKeysList()) {
-            if (!home.locks().forKey(key.getName(), () -> merge(key))) {
-                newer.add(key.getName());
+        List<String> busy = new ArrayList<>();
+        for (KeyRecord key : keys) {
+            try {
+                if (!home.locks().forKey(key.getName(), busy.isEmpty() ? lockWait.toNanos() : 0, () -> merge(key))) {
+                    newer.add(key.getName());
+                }
+            } catch (SigningException e) {
+                if (e.code() != ErrorCode.BUSY || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                busy.add("'" + key.getName() + "'");
             }
+        }
+        if (!busy.isEmpty()) {
+            throw new SigningException(
+                    ErrorCode.BUSY,
+                    "Restored all but " + String.join(", ", busy) + ", which another operation is still changing."
+                            + " Let it finish or end its process, then restore again.");
         }
         return newer;
     }
@@ -140,7 +180,12 @@ public final class Backups {
             if (present.getAliasesCount() > 0) {
                 merged.clearAliases().addAllAliases(present.getAliasesList());
             }
-            home.keys().write(saved.getName(), merged.setRetire(false).build());
+            home.keys()
+                    .write(
+                            saved.getName(),
+                            merged.setRetire(false)
+                                    .setDeleting(present.getDeleting())
+                                    .build());
         }
         return true;
     }
@@ -150,18 +195,24 @@ public final class Backups {
     }
 
     private void checkFits(ServerRecord saved) {
-        for (String name : home.servers().names()) {
-            intact(home.servers(), name)
-                    .filter(present ->
-                            name.equals(saved.getName()) != present.getPin().equals(saved.getPin()))
-                    .ifPresent(present -> {
-                        throw clash("server", name);
-                    });
+        for (ServerRecord present : IntactRecords.of(home.servers(), (name, error) -> {})) {
+            boolean samePin = present.getPin().equals(saved.getPin());
+            if (samePin != present.getName().equals(saved.getName())) {
+                throw clash("server", present.getName());
+            }
+            // The server files keys under the client's name, so this home could use none of the backup's.
+            if (samePin && !present.getClientName().equals(saved.getClientName())) {
+                throw new SigningException(
+                        ErrorCode.ALREADY_EXISTS,
+                        "The backup belongs to the client '" + saved.getClientName() + "' of server '"
+                                + saved.getName() + "', and this home to '" + present.getClientName()
+                                + "'. Restore into an empty home instead.");
+            }
         }
     }
 
     private void checkFits(KeyRecord saved) {
-        intact(home.keys(), saved.getName())
+        IntactRecords.find(saved.getName(), home.keys()::read)
                 .filter(present ->
                         !present.getKey().getId().equals(saved.getKey().getId()))
                 .ifPresent(present -> {
@@ -171,7 +222,7 @@ public final class Backups {
 
     /** An intact record is never replaced here, so distrust of a server outlasts a restore. */
     private static <M extends MessageLite> boolean addIfAbsent(Shelf<M> shelf, String name, M value) {
-        if (intact(shelf, name).isPresent()) {
+        if (IntactRecords.find(name, shelf::read).isPresent()) {
             return false;
         }
         if (Files.exists(shelf.file(name))) {
@@ -179,17 +230,6 @@ public final class Backups {
         }
         shelf.write(name, value);
         return true;
-    }
-
-    private static <M extends MessageLite> Optional<M> intact(Shelf<M> shelf, String name) {
-        try {
-            return shelf.read(name);
-        } catch (SigningException e) {
-            if (e.code() != ErrorCode.DAMAGED_STORE) {
-                throw e;
-            }
-            return Optional.empty();
-        }
     }
 
     private static SigningException clash(String kind, String name) {

@@ -11,11 +11,13 @@ import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of one open client, joined. The public classes are a thin face on this. Thread-safe. */
@@ -35,6 +37,7 @@ public final class Engine implements AutoCloseable {
     private final Servers servers;
     private final Keyring keyring;
     private final Lifecycle lifecycle;
+    private final Deletion deletion;
     private final Signer signer;
     private final Map<String, Long> lastRecovery = new ConcurrentHashMap<>();
 
@@ -48,7 +51,8 @@ public final class Engine implements AutoCloseable {
         Verdicts verdicts = new Verdicts(servers, threads.network());
         keyring = new Keyring(home, verdicts);
         lifecycle = new Lifecycle(
-                home, servers, keyring, new Dealer(servers, run, verdicts, threads, home.random()), verdicts);
+                home, servers, keyring, new Dealer(servers, run, verdicts, threads, home.random()), timeout);
+        deletion = new Deletion(home, servers, keyring, threads.network());
         signer = new Signer(
                 new Tickets(servers, run, threads.network(), home.random()), run, threads.workers(), home.random());
     }
@@ -63,14 +67,19 @@ public final class Engine implements AutoCloseable {
         return servers;
     }
 
-    /** Returns what creates, refreshes and deletes keys. */
+    /** Returns what creates and refreshes keys. */
     public Lifecycle lifecycle() {
         return lifecycle;
     }
 
+    /** Erases a key here, and on each of its servers that is not skipped. */
+    public void delete(String name, Collection<String> skippedServers) {
+        deletion.delete(name, skippedServers, call());
+    }
+
     /** Returns what makes and restores backups. */
     public Backups backups() {
-        return new Backups(home);
+        return new Backups(home, keyring, timeout);
     }
 
     /** Returns the threads for asynchronous calls. */
@@ -103,11 +112,9 @@ public final class Engine implements AutoCloseable {
         return find(name).orElseThrow(() -> keyring.missing(name));
     }
 
-    /** Returns the keys whose creation has finished. It asks no server. */
-    public List<HeldKey> keys() {
-        return home.keys().names().stream()
-                .flatMap(name -> revealed(name).stream())
-                .toList();
+    /** Returns the keys whose creation has finished, and reports those that are damaged. It asks no server. */
+    public List<HeldKey> keys(BiConsumer<String, SigningException> onDamaged) {
+        return IntactRecords.of(home.keys().names(), this::revealed, onDamaged);
     }
 
     /** Returns a key if its creation has finished. It asks no server. */

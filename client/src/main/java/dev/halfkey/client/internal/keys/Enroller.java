@@ -9,9 +9,12 @@ import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.proto.wire.Enroll;
 import dev.halfkey.proto.wire.Request;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,27 +33,50 @@ final class Enroller {
      * Nothing is stored unless the server accepts.
      */
     ServerRecord enroll(Invitation invitation, @Nullable String wanted, Call call) {
-        Optional<ServerRecord> known = servers.find(invitation.pin());
+        Pin pin = invitation.pin();
+        Optional<ServerRecord> known = known(pin);
         String name = wanted != null ? wanted : known.map(ServerRecord::getName).orElse(Servers.DEFAULT);
-        checkNameIsFree(name, invitation.pin());
+        checkNameIsFree(name, pin);
         home.checkWritable();
         ServerRecord.Builder server = ServerRecord.newBuilder()
                 .setName(name)
                 .setAddress(invitation.address().toString())
-                .setPin(invitation.pin().bytes())
+                .setPin(pin.bytes())
                 .setIdentity(Identity.generate(home.random()).stored());
-        Request request = Request.newBuilder()
-                .setEnroll(Enroll.newBuilder().setSecret(invitation.secret()))
-                .build();
+        Enroll.Builder enroll = Enroll.newBuilder().setSecret(invitation.secret());
+        known.filter(old -> mayHaveKeysOn(pin)).ifPresent(old -> enroll.setExpectedClient(old.getClientName()));
+        Request request = Request.newBuilder().setEnroll(enroll).build();
         server.setClientName(servers.sendOnce(server.build(), request, call).getClientName());
         return home.locks().forHome(() -> {
-            checkNameIsFree(name, invitation.pin());
-            home.servers().read(name).ifPresent(old -> checkSameClient(old, server.getClientName()));
-            // A new token is no reason to trust a server that cheated.
-            home.servers().read(name).ifPresent(old -> server.setDistrust(old.getDistrust()));
+            checkNameIsFree(name, pin);
+            home.servers().read(name).ifPresent(old -> {
+                checkSameClient(old, server.getClientName());
+                // A new token is no reason to trust a server that cheated.
+                server.setDistrust(old.getDistrust()).setAbandonedSetups(old.getAbandonedSetups());
+            });
             home.servers().write(name, server.build());
             return server.build();
         });
+    }
+
+    /** A damaged record stops an enrolment only if it may be that of a server which holds shares for this home. */
+    private Optional<ServerRecord> known(Pin pin) {
+        List<SigningException> damage = new ArrayList<>();
+        Optional<ServerRecord> known = IntactRecords.server(home, pin, (name, error) -> damage.add(error));
+        if (known.isEmpty() && !damage.isEmpty() && mayHaveKeysOn(pin)) {
+            throw damage.get(0);
+        }
+        return known;
+    }
+
+    /** A damaged key may belong to any server. */
+    private boolean mayHaveKeysOn(Pin pin) {
+        List<String> damaged = new ArrayList<>();
+        List<KeyRecord> keys = IntactRecords.of(home.keys(), (name, error) -> damaged.add(name));
+        return !damaged.isEmpty()
+                || keys.stream()
+                        .anyMatch(key ->
+                                Suites.read(key.getKey()).roster().parties().contains(pin));
     }
 
     private void checkNameIsFree(String name, Pin pin) {
@@ -66,24 +92,24 @@ final class Enroller {
                     ErrorCode.ALREADY_EXISTS,
                     "Another server is named '" + name + "' here. Give this one its own name with --name.");
         }
-        servers.find(pin).filter(same -> !same.getName().equals(name)).ifPresent(same -> {
+        known(pin).filter(same -> !same.getName().equals(name)).ifPresent(same -> {
             throw new SigningException(
                     ErrorCode.ALREADY_EXISTS,
                     "This server is enrolled as '" + same.getName() + "'. Use that name to enrol with it again.");
         });
     }
 
-    /** The server files keys under the client's name, so under another this home would reach none of its own. */
+    /**
+     * The server files keys under the client's name, so under another this home would reach none of its own. A 1.0.0
+     * server does not check the name before it spends the token.
+     */
     private void checkSameClient(ServerRecord old, String client) {
-        if (!old.getClientName().equals(client)
-                && home.keys().readAll().stream()
-                        .anyMatch(key ->
-                                Suites.read(key.getKey()).roster().parties().contains(new Pin(old.getPin())))) {
+        if (!old.getClientName().equals(client) && mayHaveKeysOn(new Pin(old.getPin()))) {
             throw new SigningException(
                     ErrorCode.ALREADY_EXISTS,
                     "This home's keys on server '" + old.getName() + "' belong to the client '" + old.getClientName()
-                            + "', and the token was for '" + client + "'. Ask for a token for '" + old.getClientName()
-                            + "', or use another home.");
+                            + "', and the token was for '" + client + "'. The server has spent it, so '" + client
+                            + "' needs another. For this home, ask for a token for '" + old.getClientName() + "'.");
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.keys;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.keys.Verdicts.Fate;
+import dev.halfkey.client.internal.keys.Verdicts.Retirement;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.store.Home;
@@ -15,6 +16,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The keys of a home: cached while their files stay the same, and brought to rest after a run was cut short. */
 final class Keyring {
     private static final int MAX_CACHED = 4096;
+
+    /** A key as an attempt to retire its older generations has left it. */
+    record Retired(HeldKey key, Retirement outcome) {}
 
     private record Cached(HeldKey key, Object stamp) {}
 
@@ -70,44 +74,49 @@ final class Keyring {
      * @return nothing if that generation was the key's first
      */
     Optional<HeldKey> settle(HeldKey key, Call call) throws Failure {
-        HeldKey.Held newest = key.newest();
-        int last = key.stored().getGenerationsCount() - 1;
-        KeyRecord.Builder next = key.stored().toBuilder();
-        if (next.getUnconfirmed()) {
-            Fate fate = commit(key, call);
-            if (fate == Fate.SPLIT && last == 0) {
-                throw Failure.of(
-                        ErrorCode.STALE_SHARE,
-                        "A server lost its share of key '" + key.name() + "' before creation finished. Restore that"
-                                + " server's latest backup, or delete the key and create it again.",
-                        null);
-            }
-            // A split refresh keeps both generations, since Retire needs every server. The next one replaces them.
-            if (fate != Fate.DISCARDED) {
-                return settle(store(next.setUnconfirmed(false)), call);
-            }
-            if (last == 0) {
-                erase(key.name());
-                return Optional.empty();
-            }
-            return Optional.of(
-                    store(next.removeGenerations(last).setUnconfirmed(false).setRetire(false)));
+        Optional<HeldKey> confirmed = confirm(key, call);
+        if (confirmed.isPresent() && confirmed.get().stored().getRetire()) {
+            return Optional.of(retire(confirmed.get(), call).key());
         }
-        if (next.getRetire()) {
-            if (verdicts.retire(
-                    key.info().roster(), newest.ref(), newest.share().confirmation(), call)) {
-                HeldGeneration kept = next.getGenerations(last);
-                next.clearGenerations().addGenerations(kept);
-            }
-            return Optional.of(store(next.setRetire(false)));
-        }
-        return Optional.of(key);
+        return confirmed;
     }
 
-    /** Asks the servers to commit a key's newest generation, and stores nothing. */
-    Fate commit(HeldKey key, Call call) throws Failure {
-        return verdicts.commit(
+    /** Does the first half of {@link #settle}: Commit, or dropping the generation. */
+    Optional<HeldKey> confirm(HeldKey key, Call call) throws Failure {
+        if (!key.stored().getUnconfirmed()) {
+            return Optional.of(key);
+        }
+        int last = key.stored().getGenerationsCount() - 1;
+        KeyRecord.Builder next = key.stored().toBuilder().setUnconfirmed(false);
+        Fate fate = verdicts.commit(
                 key.info().roster(), key.newest().ref(), key.share().confirmation(), call);
+        if (fate == Fate.SPLIT && last == 0) {
+            throw Failure.of(
+                    ErrorCode.STALE_SHARE,
+                    "A server lost its share of key '" + key.name() + "' before creation finished. Restore that"
+                            + " server's latest backup, or delete the key and create it again.",
+                    null);
+        }
+        // A split refresh keeps both generations, since Retire needs every server. The next one replaces them.
+        if (fate != Fate.DISCARDED) {
+            return Optional.of(store(next));
+        }
+        if (last == 0) {
+            erase(key.name());
+            return Optional.empty();
+        }
+        return Optional.of(store(next.removeGenerations(last).setRetire(false)));
+    }
+
+    /** Does the second half. The home keeps its older generations unless the servers have erased theirs. */
+    Retired retire(HeldKey key, Call call) throws Failure {
+        Retirement outcome = verdicts.retire(key, call);
+        KeyRecord.Builder next = key.stored().toBuilder().setRetire(false);
+        if (outcome == Retirement.DONE) {
+            HeldGeneration kept = next.getGenerations(next.getGenerationsCount() - 1);
+            next.clearGenerations().addGenerations(kept);
+        }
+        return new Retired(next.build().equals(key.stored()) ? key : store(next), outcome);
     }
 
     /** Reads and settles a key, under its lock. */

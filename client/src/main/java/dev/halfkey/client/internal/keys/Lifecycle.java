@@ -20,6 +20,7 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates, refreshes and deletes keys, so that at every instant some generation is durably held by every party. The
+ * Creates and refreshes keys, so that at every instant some generation is durably held by every party. The
  * order is Prepare on the servers, Store here, Commit on the servers, and only then Retire.
  */
 public final class Lifecycle {
@@ -42,20 +43,20 @@ public final class Lifecycle {
     private final Servers servers;
     private final Keyring keyring;
     private final Dealer dealer;
-    private final Verdicts verdicts;
+    private final Duration lockWait;
 
-    Lifecycle(Home home, Servers servers, Keyring keyring, Dealer dealer, Verdicts verdicts) {
+    Lifecycle(Home home, Servers servers, Keyring keyring, Dealer dealer, Duration lockWait) {
         this.home = home;
         this.servers = servers;
         this.keyring = keyring;
         this.dealer = dealer;
-        this.verdicts = verdicts;
+        this.lockWait = lockWait;
     }
 
     /** Creates or imports a key. Repeating a call that was cut short finishes it. */
     public HeldKey create(String name, KeySpec spec, @Nullable Whole whole, Call call) {
         keyring.find(name).filter(HeldKey::isRevealed).ifPresent(key -> {
-            throw exists(name);
+            throw key.stored().getDeleting() ? beingDeleted(name) : exists(name);
         });
         Identity identity = Identity.generate(home.random());
         KeyInfo info = describe(spec, identity);
@@ -82,52 +83,29 @@ public final class Lifecycle {
         return change(name, call.nanosLeft(), unsettled -> {
             HeldKey key = settle(unsettled, call);
             HeldGeneration child = Generations.tryEach(key, parent -> dealer.deal(refreshJob(key, parent), call));
-            HeldKey settled = settle(
+            // Every server has just dealt from its share, so a delete that was cut short had erased none.
+            HeldKey confirmed = confirm(
                     keyring.store(key.stored().toBuilder()
                             .addGenerations(child)
                             .setUnconfirmed(true)
-                            .setRetire(!keepOld)),
+                            .setRetire(!keepOld)
+                            .setDeleting(false)),
                     call);
-            if (!settled.newest().ref().getGeneration().equals(child.getGeneration())) {
+            if (!confirmed.newest().ref().getGeneration().equals(child.getGeneration())) {
                 throw overtaken(name);
             }
-            return keepOld ? settled : retired(settled);
+            return keepOld ? confirmed : retireOlder(confirmed, call);
         });
     }
 
-    /** Retires the generations that a refresh kept. */
+    /** Retires the generations that a refresh kept. It asks the servers even if this home has none, since they may. */
     public HeldKey retire(String name, Call call) {
-        return change(name, call.nanosLeft(), unsettled -> {
-            HeldKey key = settle(unsettled, call);
-            if (key.newestFirst().size() > 1) {
-                key = settle(
-                        new HeldKey(key.stored().toBuilder().setRetire(true).build()), call);
-            }
-            return retired(key);
-        });
-    }
-
-    /** Erases a key on its servers and then here, so that a delete that is cut short can be repeated. */
-    public void delete(String name, Call call) {
-        change(name, call.nanosLeft(), found -> {
-            try {
-                if (found.isRevealed() || keyring.commit(found, call) != Verdicts.Fate.DISCARDED) {
-                    Generations.tryEach(found, held -> {
-                        verdicts.delete(found.info().roster(), held.ref(), call);
-                        return held;
-                    });
-                }
-                keyring.erase(name);
-                return found;
-            } catch (Failure failure) {
-                throw failure.toException();
-            }
-        });
+        return change(name, call.nanosLeft(), key -> retireOlder(confirm(key, call), call));
     }
 
     /** Rewrites what the client alone keeps about a key, such as its certificates. */
     public HeldKey amend(String name, UnaryOperator<KeyRecord.Builder> amendment) {
-        return change(name, Long.MAX_VALUE, key -> keyring.store(amendment.apply(key.stored().toBuilder())));
+        return change(name, lockWait.toNanos(), key -> keyring.store(amendment.apply(key.stored().toBuilder())));
     }
 
     private HeldKey change(String name, long waitNanos, UnaryOperator<HeldKey> action) {
@@ -147,6 +125,38 @@ public final class Lifecycle {
         } catch (Failure failure) {
             throw failure.toException();
         }
+    }
+
+    private HeldKey confirm(HeldKey key, Call call) {
+        try {
+            return keyring.confirm(key, call).orElseThrow(() -> keyring.missing(key.name()));
+        } catch (Failure failure) {
+            throw failure.toException();
+        }
+    }
+
+    /** Refuses to report success while other shares still sign. */
+    private HeldKey retireOlder(HeldKey key, Call call) {
+        Keyring.Retired retired;
+        try {
+            retired = keyring.retire(key, call);
+        } catch (Failure failure) {
+            throw failure.toException();
+        }
+        return switch (retired.outcome()) {
+            case DONE -> retired.key();
+            case GENERATION_MISSING ->
+                throw new SigningException(
+                        ErrorCode.STALE_SHARE,
+                        "A server lacks generation " + key.generation() + " of key '" + key.name()
+                                + "', so the older shares were kept. Refresh the key again.");
+            case OTHERS_REMAIN ->
+                throw new SigningException(
+                        ErrorCode.STALE_SHARE,
+                        "Other shares of key '" + key.name() + "' still sign, because a copy of this home has"
+                                + " refreshed it too. Refresh the key again from the home that is to keep it, which"
+                                + " erases all others. If you know of no copy, tell the server's operator.");
+        };
     }
 
     private KeyRecord.Builder prepare(String name, KeyInfo info, Identity identity, @Nullable Whole whole, Call call)
@@ -225,15 +235,10 @@ public final class Lifecycle {
         return roster.servers().stream().map(roster.parties()::get).toList();
     }
 
-    /** Refuses to report success while older shares still sign. */
-    private static HeldKey retired(HeldKey key) {
-        if (key.newestFirst().size() > 1) {
-            throw new SigningException(
-                    ErrorCode.STALE_SHARE,
-                    "A server lacks generation " + key.generation() + " of key '" + key.name()
-                            + "', so the older shares were kept. Refresh the key again.");
-        }
-        return key;
+    private static SigningException beingDeleted(String name) {
+        return new SigningException(
+                ErrorCode.ALREADY_EXISTS,
+                "The delete of key '" + name + "' is unfinished. Repeat it, or choose another name.");
     }
 
     private static SigningException exists(String name) {

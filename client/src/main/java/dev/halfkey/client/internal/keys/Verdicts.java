@@ -5,15 +5,18 @@ import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.proto.wire.Commit;
-import dev.halfkey.proto.wire.Delete;
 import dev.halfkey.proto.wire.Discard;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Fence;
+import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Retire;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,16 @@ final class Verdicts {
         DISCARDED,
         /** One server has committed it and another no longer has it, as after a restore from an older backup. */
         SPLIT
+    }
+
+    /** What came of asking the servers to keep one generation and no other. */
+    enum Retirement {
+        /** No other generation signs. */
+        DONE,
+        /** A server lacks the generation, as after a restore from an older backup. Nothing was erased. */
+        GENERATION_MISSING,
+        /** A server has committed another generation since, which a copy of the home must have made. */
+        OTHERS_REMAIN
     }
 
     private final Servers servers;
@@ -69,26 +82,57 @@ final class Verdicts {
         return Fate.DISCARDED;
     }
 
-    /**
-     * Has every server erase its older generations, once each has said again that it holds this one.
-     *
-     * @return false, with nothing erased, if one no longer does: it may have been restored from an older backup
-     */
-    boolean retire(Roster roster, KeyRef ref, ByteString confirmation, Call call) throws Failure {
-        Fanout<Response> commits = toAll(roster, commit(ref, confirmation, false), call);
+    /** Has every server erase all but a key's newest generation, once each has said again that it holds that one. */
+    Retirement retire(HeldKey key, Call call) throws Failure {
+        Roster roster = key.info().roster();
+        KeyRef ref = key.newest().ref();
+        Fanout<Response> commits = toAll(roster, commit(ref, key.share().confirmation(), false), call);
         if (commits.failures().values().stream().anyMatch(Verdicts::refusesCommit)) {
-            return false;
+            return Retirement.GENERATION_MISSING;
         }
         commits.all();
-        toAll(roster, Request.newBuilder().setRetire(Retire.newBuilder().setKey(ref)), call)
-                .all();
-        return true;
+        Collection<Response> answers = toAll(
+                        roster,
+                        Request.newBuilder().setRetire(Retire.newBuilder().setKey(ref)),
+                        call)
+                .all()
+                .values();
+        Set<Generation> pending = new LinkedHashSet<>();
+        for (Response answer : answers) {
+            if (answer.getRetire().getOthersRemain()) {
+                return Retirement.OTHERS_REMAIN;
+            }
+            if (answer.getRetire().hasPending()) {
+                pending.add(answer.getRetire().getPending());
+            }
+        }
+        // The holder of an old share could have prepared a refresh, and commit it once that share is retired.
+        for (Generation other : pending) {
+            if (fence(roster, ref.toBuilder().setGeneration(other).build(), null, call) != Fate.DISCARDED) {
+                return Retirement.OTHERS_REMAIN;
+            }
+        }
+        boolean allReported = answers.stream().allMatch(Response::hasRetire);
+        return allReported || !olderStillSigns(key, call) ? Retirement.DONE : Retirement.OTHERS_REMAIN;
     }
 
-    /** Has every server erase the key. */
-    void delete(Roster roster, KeyRef ref, Call call) throws Failure {
-        toAll(roster, Request.newBuilder().setDelete(Delete.newBuilder().setKey(ref)), call)
-                .all();
+    /**
+     * Finds out what a 1.0.0 server does not report. Commit succeeds for a generation that is committed already, and
+     * without a confirmation it can commit no other.
+     */
+    private boolean olderStillSigns(HeldKey key, Call call) throws Failure {
+        for (HeldKey.Held older : key.newestFirst().subList(1, key.newestFirst().size())) {
+            Fanout<Response> commits = toAll(key.info().roster(), commit(older.ref(), ByteString.EMPTY, false), call);
+            if (!commits.answers().isEmpty()) {
+                return true;
+            }
+            for (Failure failure : commits.failures().values()) {
+                if (!refusesCommit(failure)) {
+                    throw failure;
+                }
+            }
+        }
+        return false;
     }
 
     private Fate complete(Roster roster, KeyRef ref, ByteString confirmation, Call call) throws Failure {

@@ -1,14 +1,17 @@
 package dev.halfkey.server.internal.keys;
 
+import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
+import dev.halfkey.proto.wire.Enroll;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.ClientTable.Invited;
 import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 
@@ -16,20 +19,28 @@ import java.util.Optional;
 final class Enrolment {
     private Enrolment() {}
 
-    /** Binds a TLS key to the invited name, in place of any earlier one, and returns the name. */
     static String enrol(Database database, Pin pin, ByteString secret, AuditRow.Builder audit) {
-        // A stranger's guess costs one query, and takes no lock.
-        String name = database.read(sql -> ClientTable.invitation(sql, secret))
-                .orElseThrow(Enrolment::badToken)
-                .client();
+        return enrol(database, pin, Enroll.newBuilder().setSecret(secret).build(), audit);
+    }
+
+    /** Binds a TLS key to the invited name, in place of any earlier one, and returns the name. */
+    static String enrol(Database database, Pin pin, Enroll request, AuditRow.Builder audit) {
+        ByteString secret = request.getSecret();
+        // A stranger's guess, or a spent token, costs a read and takes no lock.
+        Invited found =
+                database.read(sql -> ClientTable.invitation(sql, secret)).orElseThrow(Enrolment::badToken);
+        String name = found.client();
         audit.setClient(name);
+        if (found.used()) {
+            checkRepeat(database.read(sql -> clientOf(sql, pin)), name);
+            return name;
+        }
+        checkExpected(request.getExpectedClient(), name);
         database.change(Scope.ALL, sql -> {
             Invited invited = ClientTable.invitation(sql, secret).orElseThrow(Enrolment::badToken);
-            Optional<String> known = ClientTable.find(sql, pin).map(ClientRow::getName);
+            Optional<String> known = clientOf(sql, pin);
             if (invited.used()) {
-                if (!known.equals(Optional.of(name))) {
-                    throw badToken();
-                }
+                checkRepeat(known, name);
                 return;
             }
             if (!known.orElse(name).equals(name)) {
@@ -43,9 +54,33 @@ final class Enrolment {
                             .setEnrolledMillis(sql.now())
                             .build());
             ClientTable.spend(sql, name, secret);
+            if (known.isEmpty()) {
+                ClientQuotas.afterNewTlsKey(sql, name);
+            }
             AuditTable.add(sql, audit, AuditTable.DONE, "pin " + pin);
         });
         return name;
+    }
+
+    private static Optional<String> clientOf(Sql sql, Pin pin) {
+        return ClientTable.find(sql, pin).map(ClientRow::getName);
+    }
+
+    /** Only the TLS key that spent a token may present it again. */
+    private static void checkRepeat(Optional<String> known, String invited) {
+        if (!known.equals(Optional.of(invited))) {
+            throw badToken();
+        }
+    }
+
+    private static void checkExpected(String expected, String invited) {
+        if (!expected.isEmpty() && !expected.equals(invited)) {
+            throw new Refusal(
+                    Code.NAME_TAKEN,
+                    "The token is for the client '" + invited + "', and this home's keys belong to '"
+                            + Wire.checkName("client", expected) + "'. The token is still unused. Ask for one under"
+                            + " the home's name, or use another home.");
+        }
     }
 
     private static Refusal badToken() {

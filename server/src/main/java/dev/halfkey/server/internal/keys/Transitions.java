@@ -9,6 +9,7 @@ import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.wire.Commit;
 import dev.halfkey.proto.wire.FenceAnswer;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.proto.wire.RetireAnswer;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.keys.Shares.Loaded;
 import dev.halfkey.server.internal.store.AuditTable;
@@ -85,6 +86,10 @@ final class Transitions {
                         .build();
             }
             if (!change.isNone()) {
+                // A pending share can always be fenced, or its key could never be refreshed again.
+                if (!change.before().holds(generation)) {
+                    ClientQuotas.checkFences(sql, id.client());
+                }
                 GenerationTable.fence(sql, id, generation);
                 record(sql);
             }
@@ -96,23 +101,34 @@ final class Transitions {
         erase(state -> state.discard(generation));
     }
 
-    void retire() {
-        erase(state -> state.retire(generation));
+    RetireAnswer retire() {
+        Generations left = erase(state -> state.retire(generation));
+        RetireAnswer.Builder answer = RetireAnswer.newBuilder();
+        Optional.ofNullable(left.pending()).ifPresent(answer::setPending);
+        if (left.committed().size() > 1) {
+            answer.setOthersRemain(true);
+            // An error would keep a 1.0.0 client from ever refreshing the key, so this refusal is an answer.
+            String detail = describe(generation) + " is not the active one, so "
+                    + left.committed().size() + " generations still sign";
+            node.database.change(Scope.of(id), sql -> AuditTable.add(sql, audit, AuditTable.REFUSED, detail));
+        }
+        return answer.build();
+    }
+
+    void checkDelete() {
+        node.database.snapshot(sql -> planErasure(sql, state -> state.delete(generation)));
     }
 
     void delete() {
         erase(state -> state.delete(generation));
     }
 
-    private void erase(UnaryOperator<Generations> transition) {
-        boolean erased = write(sql -> {
-            Change change = plan(sql, transition);
+    /** Returns what the server still holds. */
+    private Generations erase(UnaryOperator<Generations> transition) {
+        Change made = write(sql -> {
+            Change change = planErasure(sql, transition);
             if (change.isNone()) {
-                return false;
-            }
-            // An operator disables a key to freeze it, perhaps because its client was stolen.
-            if (!change.before().committed().equals(change.after().committed())) {
-                Admission.enabled(change.key());
+                return change;
             }
             for (GenerationRow row : GenerationTable.of(sql, id)) {
                 if (!change.after().holds(row.getGeneration())) {
@@ -125,12 +141,22 @@ final class Transitions {
                 KeyTable.setDeleted(sql, id, true);
             }
             record(sql);
-            return true;
+            return change;
         });
-        if (erased) {
+        if (!made.isNone()) {
             node.shares.forget(id);
             node.database.scrub();
         }
+        return made.after();
+    }
+
+    private Change planErasure(Sql sql, UnaryOperator<Generations> transition) {
+        Change change = plan(sql, transition);
+        // An operator disables a key to freeze it, perhaps because its client was stolen.
+        if (!change.before().committed().equals(change.after().committed())) {
+            Admission.enabled(change.key());
+        }
+        return change;
     }
 
     private Change plan(Sql sql, UnaryOperator<Generations> transition) {

@@ -34,6 +34,12 @@ public final class ClientTable {
         return sql.list(SELECT + " ORDER BY name", ClientTable::read);
     }
 
+    /** Counts a client's keys, deleted ones included. */
+    public static long keyCount(Sql sql, String client) {
+        return sql.one("SELECT COUNT(*) FROM keys WHERE client = ?", Sql.Columns::number, client)
+                .orElseThrow();
+    }
+
     /** Adds or replaces a client. */
     public static void put(Sql sql, ClientRow client) {
         sql.update(
@@ -47,7 +53,11 @@ public final class ClientTable {
 
     /** Stores the hash of a token's secret, so that a copy of the database enrols nobody. */
     public static void invite(Sql sql, String client, ByteString secret, long lifeMillis) {
-        sql.update("INSERT INTO invitations VALUES (?, ?, $now + ?, FALSE)", hash(secret), client, lifeMillis);
+        sql.update(
+                "INSERT INTO invitations (secret_hash, client, expires_at, used) VALUES (?, ?, $now + ?, FALSE)",
+                hash(secret),
+                client,
+                lifeMillis);
     }
 
     /** Finds the invitation that a secret belongs to. */

@@ -95,9 +95,24 @@ public final class GenerationTable {
                 .isPresent();
     }
 
-    /** Fences a generation for good. */
+    /** Fences a generation. */
     public static void fence(Sql sql, KeyId key, Generation generation) {
         sql.update("INSERT INTO fences VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", values(key, generation));
+    }
+
+    /** Counts a client's fences. */
+    public static long fenceCount(Sql sql, String client) {
+        return sql.one("SELECT COUNT(*) FROM fences WHERE client = ?", Sql.Columns::number, client)
+                .orElseThrow();
+    }
+
+    /** Deletes a client's fences of generations that the server does not hold. */
+    public static void eraseFencesWithoutShares(Sql sql, String client) {
+        sql.update(
+                "DELETE FROM fences WHERE client = ? AND NOT EXISTS (SELECT 1 FROM generations g"
+                        + " WHERE g.client = fences.client AND g.key_id = fences.key_id"
+                        + " AND g.number = fences.number AND g.id = fences.id)",
+                client);
     }
 
     /** Lists the fences that follow one. The default row precedes all. */
