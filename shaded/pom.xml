@@ -90,7 +90,7 @@
                   <shadedPattern>dev.halfkey.shaded.commons.io</shadedPattern>
                 </relocation>
               </relocations>
-              <transformers>
+              <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
                     <Automatic-Module-Name>dev.halfkey.shaded</Automatic-Module-Name>

@@ -11,6 +11,7 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.EdECPrivateKeySpec;
 import java.security.spec.NamedParameterSpec;
+import java.security.spec.X509EncodedKeySpec;
 import java.util.function.Predicate;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -21,7 +22,12 @@ import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** TLS 1.3 in which both ends prove an Ed25519 key. Names, dates and authorities play no part. */
+/**
+ * TLS 1.3 in which both ends prove an Ed25519 key. Names, dates and authorities play no part.
+ *
+ * <p>It names the JDK's providers, whatever an application has put ahead of them. Both ends rely on how the JDK's TLS
+ * behaves, and that TLS takes only keys whose algorithm has the JDK's name for it.
+ */
 public final class PinnedTls {
     private PinnedTls() {}
 
@@ -41,11 +47,12 @@ public final class PinnedTls {
      */
     public static SSLContext context(Identity self, Predicate<Pin> accepted) {
         try {
-            SSLContext context = SSLContext.getInstance("TLSv1.3");
+            SSLContext context = SSLContext.getInstance("TLSv1.3", "SunJSSE");
             context.init(new KeyManager[] {new OneKey(self.stored())}, new TrustManager[] {new Pins(accepted)}, null);
             return context;
         } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("This Java runtime has no TLS 1.3 with Ed25519", e);
+            throw new IllegalStateException(
+                    "TLS 1.3 with Ed25519 needs the JDK's providers SunJSSE, SunEC and SUN. Keep them installed.", e);
         }
     }
 
@@ -64,11 +71,15 @@ public final class PinnedTls {
         private final X509Certificate certificate;
 
         OneKey(StoredIdentity identity) throws GeneralSecurityException {
-            key = KeyFactory.getInstance("Ed25519")
-                    .generatePrivate(new EdECPrivateKeySpec(
-                            NamedParameterSpec.ED25519, identity.getSeed().toByteArray()));
-            certificate = (X509Certificate) CertificateFactory.getInstance("X.509")
+            KeyFactory keys = KeyFactory.getInstance("Ed25519", "SunEC");
+            key = keys.generatePrivate(new EdECPrivateKeySpec(
+                    NamedParameterSpec.ED25519, identity.getSeed().toByteArray()));
+            X509Certificate parsed = (X509Certificate) CertificateFactory.getInstance("X.509", "SUN")
                     .generateCertificate(identity.getCertificate().newInput());
+            certificate = new CertificateWithKey(
+                    parsed,
+                    keys.generatePublic(
+                            new X509EncodedKeySpec(parsed.getPublicKey().getEncoded())));
         }
 
         private @Nullable String aliasFor(String... keyTypes) {
