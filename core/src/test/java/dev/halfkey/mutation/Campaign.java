@@ -3,9 +3,6 @@ package dev.halfkey.mutation;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPackage;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectUniqueId;
 
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
-import dev.halfkey.internal.protocol.Check;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.ClassNameFilter;
@@ -23,20 +21,30 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Runs the tests once to see which of them trip each check, and then those alone with that check disabled. */
-final class Campaign implements TestExecutionListener {
+public final class Campaign implements TestExecutionListener {
     private final Map<String, String> names = new HashMap<>();
     private final Map<String, Long> nanos = new HashMap<>();
     private final List<String> failures = new ArrayList<>();
 
     private Campaign() {}
 
-    public static void main(String[] arguments) {
+    /**
+     * Ends the JVM, with 0 if every place was reached and some test noticed when it was disabled.
+     *
+     * @param expected for each place that must be reached, how its name begins
+     */
+    public static void run(List<String> expected, String... packages) {
         Campaign campaign = new Campaign();
-        if (!campaign.passes(selectPackage("dev.halfkey.internal"))) {
+        if (!Stream.of(packages).allMatch(name -> campaign.passes(selectPackage(name)))) {
             System.out.println("These tests fail with every check enabled: " + campaign.failures);
             System.exit(1);
         }
-        List<String> survivors = new ArrayList<>(neverReached());
+        List<String> survivors = new ArrayList<>();
+        for (String prefix : expected) {
+            if (Switch.SITES.keySet().stream().noneMatch(site -> site.startsWith(prefix))) {
+                survivors.add(prefix + " (no test reaches it)");
+            }
+        }
         for (String site : List.copyOf(Switch.SITES.keySet())) {
             Optional<String> killer = campaign.findKiller(site);
             killer.ifPresentOrElse(test -> System.out.println(site + ": " + test), () -> survivors.add(site));
@@ -88,16 +96,5 @@ final class Campaign implements TestExecutionListener {
                                 .build(),
                         this);
         return failures.isEmpty();
-    }
-
-    private static List<String> neverReached() {
-        return new ClassFileImporter()
-                .withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.halfkey.internal").stream()
-                        .filter(type -> type.isEnum() && type.isAssignableTo(Check.class))
-                        .flatMap(type -> type.getEnumConstants().stream())
-                        .map(constant -> constant.name() + " at ")
-                        .filter(prefix -> Switch.SITES.keySet().stream().noneMatch(site -> site.startsWith(prefix)))
-                        .map(prefix -> prefix + "no line that a test reaches")
-                        .toList();
     }
 }

@@ -1,12 +1,13 @@
 package dev.halfkey.mutation;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.File;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.halfkey.internal.protocol.Check;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import javax.tools.ToolProvider;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,19 +28,17 @@ class CheckMutation {
         Path copy = Files.writeString(
                 folder.resolve("Check.java"),
                 source.replace(ORIGINAL, "if (" + Switch.class.getName() + ".fails(this, condition)) {"));
-        String classPath = System.getProperty("java.class.path");
-        String[] javac = {"-proc:none", "-cp", classPath, "-d", folder.toString(), copy.toString()};
-        assertEquals(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, javac));
 
-        Process campaign = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        folder + File.pathSeparator + classPath,
-                        Campaign.class.getName())
-                .redirectErrorStream(true)
-                .start();
-        campaign.inputReader().lines().forEach(System.out::println);
+        AlteredJvm.run(folder, List.of(copy), List.of(CheckMutation.class.getName()));
+    }
 
-        assertEquals(0, campaign.waitFor(), "some checks survived; see above");
+    public static void main(String[] arguments) {
+        List<String> checks = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.halfkey.internal").stream()
+                        .filter(type -> type.isEnum() && type.isAssignableTo(Check.class))
+                        .flatMap(type -> type.getEnumConstants().stream())
+                        .map(constant -> constant.name() + " at ")
+                        .toList();
+        Campaign.run(checks, "dev.halfkey.internal");
     }
 }

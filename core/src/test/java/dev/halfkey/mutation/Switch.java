@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** What the altered copy of {@link Check} asks in place of looking at its condition. */
+/** What the altered copies of {@link Check} and of the server's guards ask before they refuse. */
 public final class Switch {
     /** For each check and line that was reached, the tests in which it failed. */
     static final Map<String, Set<String>> SITES = new ConcurrentSkipListMap<>();
@@ -22,11 +22,21 @@ public final class Switch {
             return !condition;
         }
         String site = check.name() + " at " + caller();
-        Set<String> tests = SITES.computeIfAbsent(site, unused -> ConcurrentHashMap.newKeySet());
-        if (!condition && disabledSite.isEmpty()) {
-            tests.add(runningTest);
+        SITES.computeIfAbsent(site, unused -> ConcurrentHashMap.newKeySet());
+        return !condition && refuses(site);
+    }
+
+    /** Notes that the running test has tripped a guard, and tells whether the guard is enabled. */
+    public static boolean refuses(String site) {
+        if (disabledSite.isEmpty()) {
+            SITES.computeIfAbsent(site, unused -> ConcurrentHashMap.newKeySet()).add(runningTest);
         }
-        return !condition && !site.equals(disabledSite);
+        return isEnabled(site);
+    }
+
+    /** Tells whether a guard is enabled. */
+    public static boolean isEnabled(String site) {
+        return !site.equals(disabledSite);
     }
 
     private static String caller() {

@@ -1,22 +1,30 @@
 package dev.halfkey.e2e;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.halfkey.Curve;
+import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.server.AuditEntry;
 import dev.halfkey.server.AuditQuery;
+import dev.halfkey.server.SigningPolicy;
+import dev.halfkey.server.SigningPolicy.Decision;
 import dev.halfkey.server.testing.Backend;
+import dev.halfkey.testing.Expect;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.bouncycastle.asn1.x9.ECNamedCurveTable;
 import org.bouncycastle.util.BigIntegers;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -58,6 +66,44 @@ class SignedValueTest {
             assertEquals(
                     List.of(row("p384", APPENDED), row("p256", APPENDED), row("p256", DIGEST)),
                     found(rig, AuditQuery.all().digest(APPENDED)));
+        }
+    }
+
+    @Test
+    void policy_thatComparesSignedValues_refusesEveryFormOfADigest() {
+        List<BigInteger> banned = List.of(new BigInteger(1, DIGEST), BigInteger.TEN);
+        List<byte[]> seen = new CopyOnWriteArrayList<>();
+        SigningPolicy policy = request -> {
+            seen.add(request.signedValue());
+            return banned.contains(new BigInteger(1, request.signedValue())) ? Decision.refuse("no") : Decision.allow();
+        };
+        try (Rig rig = new Rig(folder, settings -> settings.policy(policy))) {
+            SigningKey p256 = rig.client().createKey("p256", KeySpec.of(Scheme.DKLS, Curve.P256));
+            SigningKey p384 = rig.client().createKey("p384", KeySpec.of(Scheme.DKLS, Curve.P384));
+
+            Expect.error(ErrorCode.REFUSED, () -> p256.signDigest(APPENDED));
+            Expect.error(ErrorCode.REFUSED, () -> p384.signDigest(DIGEST));
+            Expect.error(ErrorCode.REFUSED, () -> p384.signDigest(ZEROS_FIRST));
+            Expect.error(ErrorCode.REFUSED, () -> p256.signDigest(TEN_PLUS_P256));
+            Expect.error(ErrorCode.REFUSED, () -> p384.signDigest(TEN_PLUS_P384));
+            p384.signDigest(APPENDED);
+            rig.client().createKey("ed", KeySpec.of(Scheme.FROST, Curve.ED25519)).sign(Signing.MESSAGE);
+
+            assertArrayEquals(DIGEST, seen.get(0));
+            assertArrayEquals(ZEROS_FIRST, seen.get(1));
+            assertArrayEquals(Hash.SHA512.newDigest().digest(Signing.MESSAGE), seen.get(6));
+        }
+    }
+
+    @Test
+    void auditSearch_findsTheRowsOfTheFirstRelease() throws IOException {
+        try (Rig rig = Rig.released(folder)) {
+            AuditQuery signed = AuditQuery.all().outcome("signed").key("dkls-P-256");
+            AuditEntry old = rig.admin().audit(signed).get(0);
+
+            byte[] longer = Arrays.copyOf(HexFormat.of().parseHex(old.digest()), 64);
+
+            assertEquals(old, rig.admin().audit(signed.digest(longer)).get(0));
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
 
 /** Waits for what another thread will do, with a deadline that only a hang reaches. */
 public final class Waiting {
-    public static final int SECONDS = 60;
+    public static final int SECONDS = Integer.getInteger("halfkey.waitSeconds", 60);
 
     private Waiting() {}
 

@@ -4,12 +4,20 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.halfkey.Curve;
+import dev.halfkey.Scheme;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.internal.protocol.KeyInfo;
+import dev.halfkey.internal.protocol.Roster;
+import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.server.internal.keys.Scripted.Script;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Rows that were written while the database's clock was ahead, read after it has been set back. */
@@ -53,6 +61,18 @@ class ClockJumpTest extends TwoNodes {
         assertTrue(guard().getMarkExpiresMillis() <= now() + Gate.LEASE.toMillis());
         assertEquals("another node", guard().getMark());
         assertEquals(0, guard().getStrikes());
+    }
+
+    @Test
+    void setup_datedTomorrow_doesNotOutliveARefreshThatFollowsIt() {
+        Roster roster = new Roster(List.of(new Pin(Rows.PIN), one.store.identity().pin()), true, 2);
+        KeyInfo key = new KeyInfo(Rows.id("k").id(), Suites.of(Scheme.DKLS), Curve.P256, roster);
+        Tickets tickets = new Tickets(one.node);
+        long now = now();
+        tickets.putSetup(key, Setup.NONE, now + DAY);
+
+        assertTrue(tickets.setup(key, now - DAY, now).isPresent());
+        assertFalse(tickets.setup(key, now + 1, now).isPresent());
     }
 
     private long now() {

@@ -2,6 +2,7 @@ package dev.halfkey.server.internal.keys;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.proto.server.AuditRow;
@@ -9,9 +10,12 @@ import dev.halfkey.server.internal.keys.Scripted.Answer;
 import dev.halfkey.server.internal.keys.Scripted.Line;
 import dev.halfkey.server.internal.keys.Scripted.Script;
 import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.StoreFailure;
+import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What the audit log says of requests that did not succeed. */
@@ -61,7 +65,41 @@ class RefusalAuditTest extends TwoNodes {
         assertEquals(first.getDigest(), rows().get(1).getDigest());
     }
 
-    List<AuditRow> rows() {
+    @Test
+    void refusalsDuringAnOutage_areCountedAfterIt_andTheNextPeriodStartsAfresh() {
+        operator.setDisabled(Rows.CLIENT, "k", true);
+        Backend.setBroken(dir, url, true);
+        assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
+        assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
+        assertThrows(StoreFailure.class, one.node.refusals::endPeriod);
+        Backend.setBroken(dir, url, false);
+
+        one.node.refusals.endPeriod();
+        assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
+        one.node.refusals.endPeriod();
+
+        assertEquals(2, rows().size());
+        assertEquals("Repeats: 2. " + rows().get(1).getDetail(), rows().get(0).getDetail());
+    }
+
+    @Test
+    void strangers_whoFillTheirThreadsAndQueue_stopNoSignature() {
+        Line client = one.plain("k", Script.SUCCEED);
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        try {
+            assertThrows(Refusal.class, () -> {
+                for (int i = 0; i < 1000; i++) {
+                    one.node.pools.strangers.admit("stranger", release::join);
+                }
+            });
+
+            assertEquals("SIGNED", client.sign());
+        } finally {
+            release.complete(null);
+        }
+    }
+
+    private List<AuditRow> rows() {
         return two.store
                 .database()
                 .read(sql -> AuditTable.list(sql, Map.of(AuditTable.Filter.ACTION, "sign"), 1000, false));

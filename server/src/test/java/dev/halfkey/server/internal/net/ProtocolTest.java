@@ -222,6 +222,27 @@ class ProtocolTest extends Serving {
     }
 
     @Test
+    void close_withADrainDelay_failsTheHealthCheckAndGoesOnServing() throws Exception {
+        start(settings -> settings.drainDelay(Duration.ofHours(1)));
+        Peer alice = Peer.enrolled(server, "alice");
+        KeyRef key = alice.createKey("k");
+        Thread closing = new Thread(server::close);
+
+        closing.start();
+        try {
+            Waiting.until(() -> get("/health").startsWith("HTTP/1.1 503"));
+            ok(alice.ask(open(key)));
+            ok(alice.ask(open(key)));
+            ok(alice.twin().greeted().ask(open(key)));
+        } finally {
+            closing.interrupt();
+        }
+        closing.join();
+
+        Peer.assertClosed(alice.socket);
+    }
+
+    @Test
     void health_whileWritesFail_isBad() throws Exception {
         start(settings -> settings);
         Backend.execute(dir, null, "ALTER TABLE settings RENAME TO aside");

@@ -1,0 +1,86 @@
+package dev.halfkey.server.mutation;
+
+import static dev.halfkey.server.mutation.GuardSwitches.SWITCH;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.halfkey.mutation.AlteredJvm;
+import dev.halfkey.mutation.Campaign;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Disables each guard of the request path in turn, and expects a test to fail: revocation, disabling, limits, locks and
+ * ownership. Run it with {@code bin/mutate-checks}.
+ */
+class GuardMutation {
+    private static final String SOURCES = "server/src/main/java/dev/halfkey/server/internal";
+    private static final String[] PACKAGES = {"dev.halfkey.server.internal.keys", "dev.halfkey.server.internal.net"};
+
+    /** A guard that {@link GuardSwitches} cannot see. In the altered text, {@code ON} asks whether it is enabled. */
+    private record Special(String name, String file, String original, String altered) {
+        static Special condition(String name, String file, String condition) {
+            return new Special(name, file, condition, "(" + condition + " && ON)");
+        }
+    }
+
+    private static final List<Special> SPECIAL = List.of(
+            new Special(
+                    "a key belongs to its client",
+                    "KeyTable.java",
+                    "  STANDING,",
+                    "ON ? STANDING : STANDING.replace(\"k.client = c.name AND\", \"\"),"),
+            Special.condition("a quota's total", "Quota.java", "amount > total - used"),
+            Special.condition("a client's quota", "Quota.java", "amount > perClient - parts.getOrDefault(client, 0L)"),
+            Special.condition("the quota of records", "RepeatCounter.java", "repeats.size() >= quota"),
+            Special.condition(
+                    "tickets per connection", "Tickets.java", "issued.size() >= node.limits.ticketsPerConnection()"),
+            Special.condition("the third strike", "Guards.java", "struck.getStrikes() >= MAX_STRIKES"),
+            Special.condition(
+                    "another node's lease", "Gate.java", "strike && guard.getMarkExpiresMillis() > standing.now()"));
+
+    @Test
+    void everyGuard_disabled_failsATest(@TempDir Path folder) throws Exception {
+        List<String> sites = new ArrayList<>();
+        List<Path> copies = new ArrayList<>();
+        List<Special> missing = new ArrayList<>(SPECIAL);
+        try (Stream<Path> files = Files.walk(Path.of(System.getProperty("halfkey.root"), SOURCES))) {
+            for (Path source : files.filter(Files::isRegularFile).toList()) {
+                String original = Files.readString(source);
+                boolean guards = Stream.of(PACKAGES).anyMatch(name -> original.startsWith("package " + name + ";"));
+                String text = guards ? GuardSwitches.insert(source, sites) : original;
+                for (Special special : SPECIAL) {
+                    if (source.endsWith(special.file()) && text.contains(special.original())) {
+                        String on = SWITCH + ".refuses(\"" + special.name() + "\")";
+                        text = text.replace(special.original(), special.altered().replace("ON", on));
+                        sites.add(special.name());
+                        missing.remove(special);
+                    }
+                }
+                if (!text.equals(original)) {
+                    copies.add(Files.writeString(folder.resolve(source.getFileName()), text));
+                }
+            }
+        }
+        assertEquals(List.of(), missing, "the source of these guards has changed");
+
+        // Without a deadline of the server's, a test fails only when its own patience ends.
+        List<String> arguments = new ArrayList<>(List.of(
+                "-Dhalfkey.waitSeconds=15",
+                GuardMutation.class.getName()));
+        arguments.addAll(sites);
+        AlteredJvm.run(folder, copies, arguments);
+    }
+
+    public static void main(String[] sites) {
+        // The servers would log every refusal that the tests provoke.
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()));
+        Campaign.run(List.of(sites), PACKAGES);
+    }
+}
