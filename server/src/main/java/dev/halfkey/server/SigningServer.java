@@ -129,6 +129,7 @@ public final class SigningServer implements AutoCloseable {
         private int queuedCreations = 16;
         private int ticketsPerConnection = 64;
         private int ticketsPerClient = 16_384;
+        private int keysPerClient = 100_000;
         private Duration ticketLifetime = Duration.ofMinutes(10);
         private Duration idleTimeout = Duration.ofMinutes(10);
         private Duration frameTimeout = Duration.ofSeconds(30);
@@ -224,6 +225,12 @@ public final class SigningServer implements AutoCloseable {
             return this;
         }
 
+        /** Caps one client's keys, deleted ones included, since their rows stay. The default is 100,000. */
+        public Builder maxKeysPerClient(int count) {
+            keysPerClient = positive("keys per client", count);
+            return this;
+        }
+
         /** Sets how long an unused ticket works. The default is 10 minutes. */
         public Builder ticketLifetime(Duration time) {
             ticketLifetime = positive("ticket lifetime", time);
@@ -280,6 +287,7 @@ public final class SigningServer implements AutoCloseable {
                     queuedCreations,
                     ticketsPerConnection,
                     ticketsPerClient,
+                    keysPerClient,
                     ticketLifetime,
                     idleTimeout,
                     frameTimeout,

@@ -87,7 +87,9 @@ class SignedValueTest {
             Expect.error(ErrorCode.REFUSED, () -> p256.signDigest(TEN_PLUS_P256));
             Expect.error(ErrorCode.REFUSED, () -> p384.signDigest(TEN_PLUS_P384));
             p384.signDigest(APPENDED);
-            rig.client().createKey("ed", KeySpec.of(Scheme.FROST, Curve.ED25519)).sign(Signing.MESSAGE);
+            rig.client()
+                    .createKey("ed", KeySpec.of(Scheme.FROST, Curve.ED25519))
+                    .sign(Signing.MESSAGE);
 
             assertArrayEquals(DIGEST, seen.get(0));
             assertArrayEquals(ZEROS_FIRST, seen.get(1));

@@ -42,7 +42,8 @@ abstract class ServerTarget implements Target {
 
     ServerTarget(Path folder) {
         Duration patience = Duration.ofMinutes(10);
-        Limits limits = new Limits(32, 32, 32, 8 << 20, 2, 32, 32, 8, 64, patience, patience, patience, Duration.ZERO);
+        Limits limits =
+                new Limits(32, 32, 32, 8 << 20, 2, 32, 32, 8, 64, 100_000, patience, patience, patience, Duration.ZERO);
         Metrics metrics = new Metrics(null);
         store = Store.open(folder, null);
         node = new Node(store, request -> SigningPolicy.Decision.allow(), limits, metrics);

@@ -4,6 +4,9 @@
 ALTER TABLE keys ADD COLUMN decryptions BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE keys ADD COLUMN earlier_failures INTEGER NOT NULL DEFAULT 0;
 
+-- Shows that a token was made while the clock was ahead.
+ALTER TABLE invitations ADD COLUMN created_at BIGINT NOT NULL DEFAULT 0;
+
 -- When each peer was last removed, so that restoring an earlier backup does not pin it again.
 CREATE TABLE removed_peers (
   name TEXT PRIMARY KEY,

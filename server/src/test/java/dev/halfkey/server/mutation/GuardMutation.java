@@ -58,7 +58,8 @@ class GuardMutation {
                 for (Special special : SPECIAL) {
                     if (source.endsWith(special.file()) && text.contains(special.original())) {
                         String on = SWITCH + ".refuses(\"" + special.name() + "\")";
-                        text = text.replace(special.original(), special.altered().replace("ON", on));
+                        text = text.replace(
+                                special.original(), special.altered().replace("ON", on));
                         sites.add(special.name());
                         missing.remove(special);
                     }
@@ -71,9 +72,7 @@ class GuardMutation {
         assertEquals(List.of(), missing, "the source of these guards has changed");
 
         // Without a deadline of the server's, a test fails only when its own patience ends.
-        List<String> arguments = new ArrayList<>(List.of(
-                "-Dhalfkey.waitSeconds=15",
-                GuardMutation.class.getName()));
+        List<String> arguments = new ArrayList<>(List.of("-Dhalfkey.waitSeconds=15", GuardMutation.class.getName()));
         arguments.addAll(sites);
         AlteredJvm.run(folder, copies, arguments);
     }

@@ -70,6 +70,7 @@ final class Dealing extends Run<ServerShare> {
                 .setImported(create.getImported())
                 .build();
         node.database.read(sql -> checkCreation(node, sql, target, key, info.roster()));
+        ClientQuotas.checkCreation(node.database, caller.name(), node.limits.keysPerClient());
         Context context = node.shares.context(info, target.generation());
         Round<ServerShare> first = create.getImported()
                 ? info.suite().serverImport(context)
@@ -150,6 +151,7 @@ final class Dealing extends Run<ServerShare> {
         Standing standing = Admission.held(sql, parent, audit);
         Admission.usable(standing.key(), node.locks);
         prepared(sql, standing.key(), parent.generation(), child);
+        ClientQuotas.checkFences(sql, parent.key().client());
         return standing;
     }
 

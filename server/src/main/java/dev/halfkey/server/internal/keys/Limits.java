@@ -13,6 +13,7 @@ public record Limits(
         int queuedCreations,
         int ticketsPerConnection,
         int ticketsPerClient,
+        int keysPerClient,
         Duration ticketLifetime,
         Duration idleTimeout,
         Duration frameTimeout,

@@ -3,6 +3,7 @@ package dev.halfkey.server.internal.keys;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.server.SigningPolicy;
 import dev.halfkey.server.internal.store.Database;
+import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.internal.store.StoreFailure;
 import java.time.Duration;
@@ -16,6 +17,7 @@ public final class Node implements AutoCloseable {
     private static final long HEAP = Runtime.getRuntime().maxMemory();
     private static final long HEAP_PER_CACHED_SHARE = 512 << 10;
     private static final int MAX_CACHED_SHARES = 16_384;
+    private static final Duration CLOCK_CHECK = Duration.ofSeconds(5);
     private static final Duration LOG_PAUSE = Duration.ofSeconds(5);
 
     final Store store;
@@ -53,6 +55,7 @@ public final class Node implements AutoCloseable {
         database.scrub();
         pools.repeat(Gate.RENEWAL, gate::maintain);
         pools.repeat(RefusalLog.PERIOD, refusals::endPeriod);
+        pools.repeat(CLOCK_CHECK, () -> InvitationDates.correct(database));
         pools.repeat(Duration.ofMillis(500), () -> {
             shares.expire();
             locks.retry();

@@ -5,6 +5,7 @@ import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
+import dev.halfkey.proto.wire.Enroll;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Hello;
 import dev.halfkey.proto.wire.KeyRef;
@@ -187,7 +188,7 @@ public final class Session {
         Response.Builder response = Response.newBuilder();
         switch (request.getBodyCase()) {
             case HELLO -> response.setHello(hello(request.getHello()));
-            case ENROLL -> response.setClientName(enrol(request.getEnroll().getSecret()));
+            case ENROLL -> response.setClientName(enrol(request.getEnroll()));
             case CREATE -> {
                 step(
                         Dealing.create(node, caller(), request.getCreate(), audit),
@@ -214,7 +215,9 @@ public final class Session {
             case FENCE ->
                 response.setFence(transitions(request.getFence().getKey()).fence());
             case DISCARD -> transitions(request.getDiscard().getKey()).discard();
-            case RETIRE -> voiding(request.getRetire().getKey()).retire();
+            case RETIRE ->
+                response.setRetire(voiding(request.getRetire().getKey()).retire());
+            case CHECK_DELETE -> transitions(request.getCheckDelete().getKey()).checkDelete();
             case DELETE -> voiding(request.getDelete().getKey()).delete();
             case NEXT -> throw Refusal.bad("No run is in progress on this connection.");
             case BODY_NOT_SET ->
@@ -234,8 +237,8 @@ public final class Session {
         return Hello.newBuilder().addVersions(Wire.VERSION).build();
     }
 
-    private String enrol(ByteString secret) {
-        String name = Enrolment.enrol(node.database, peer, secret, audit);
+    private String enrol(Enroll request) {
+        String name = Enrolment.enrol(node.database, peer, request, audit);
         if (client == null) {
             identify();
         }
@@ -356,6 +359,7 @@ public final class Session {
     private String action(Request request) {
         return switch (request.getBodyCase()) {
             case OPEN -> "sign";
+            case CHECK_DELETE -> "delete";
             case CREATE -> request.getCreate().getImported() ? "import" : kind;
             case HELLO, NEXT, BODY_NOT_SET -> "protocol";
             default -> kind;

@@ -15,8 +15,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
@@ -70,8 +68,7 @@ public final class Listener implements AutoCloseable {
         // and every connection proves its key.
         tls.getServerSessionContext().setSessionTimeout(Integer.MAX_VALUE);
         tls.getServerSessionContext().setSessionCacheSize(1);
-        loops = new MultiThreadIoEventLoopGroup(
-                Math.max(1, CORES / 2), new DefaultThreadFactory("halfkey-io"), NioIoHandler.newFactory());
+        loops = eventLoops();
         handshakes = new ThreadPoolExecutor(
                 CORES,
                 CORES,
@@ -204,6 +201,13 @@ public final class Listener implements AutoCloseable {
             throw cannotListen(address, String.valueOf(binding.cause().getMessage()));
         }
         return binding.channel();
+    }
+
+    /** Netty 4.2 deprecates this class, but an application may bring Netty 4.1, which lacks its successor. */
+    @SuppressWarnings("deprecation")
+    private static EventLoopGroup eventLoops() {
+        return new io.netty.channel.nio.NioEventLoopGroup(
+                Math.max(1, CORES / 2), new DefaultThreadFactory("halfkey-io"));
     }
 
     private static Address bound(Address asked, Channel socket) {

@@ -65,7 +65,8 @@ class ClockJumpTest extends TwoNodes {
 
     @Test
     void setup_datedTomorrow_doesNotOutliveARefreshThatFollowsIt() {
-        Roster roster = new Roster(List.of(new Pin(Rows.PIN), one.store.identity().pin()), true, 2);
+        Roster roster =
+                new Roster(List.of(new Pin(Rows.PIN), one.store.identity().pin()), true, 2);
         KeyInfo key = new KeyInfo(Rows.id("k").id(), Suites.of(Scheme.DKLS), Curve.P256, roster);
         Tickets tickets = new Tickets(one.node);
         long now = now();

@@ -15,7 +15,7 @@ class PoolsTest {
     void creations_atTheirLimit_leaveRoomForOtherClientsAndStallNoRequest() {
         Duration hour = Duration.ofHours(1);
         CompletableFuture<Void> finish = new CompletableFuture<>();
-        try (Pools pools = new Pools(new Limits(1, 1, 1, 1, 1, 1, 4, 1, 1, hour, hour, hour, hour))) {
+        try (Pools pools = new Pools(new Limits(1, 1, 1, 1, 1, 1, 4, 1, 1, 1, hour, hour, hour, hour))) {
             for (int i = 0; i < ((ThreadPoolExecutor) pools.creations.threads()).getCorePoolSize(); i++) {
                 pools.creations.admit("alice", finish::join);
                 Waiting.until(() -> pools.creations.queue().used() == 0);

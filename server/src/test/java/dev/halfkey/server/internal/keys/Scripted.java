@@ -121,7 +121,7 @@ final class Scripted implements AutoCloseable {
     Scripted(Path dir, String url) {
         Duration hour = Duration.ofHours(1);
         store = Store.open(dir, url);
-        Limits limits = new Limits(1000, 1000, 1, 1, 3, 1000, 1, 1, 1000, hour, hour, hour, hour);
+        Limits limits = new Limits(1000, 1000, 1, 1, 3, 1000, 1, 1, 1000, 1000, hour, hour, hour, hour);
         node = new Node(store, request -> Decision.allow(), limits, new Metrics(null));
     }
 

@@ -23,7 +23,7 @@ class UnreadOutputTest {
     @Test
     void peer_thatSendsWhileOutputPilesUp_isDropped() {
         Duration hour = Duration.ofHours(1);
-        Limits limits = new Limits(1, 1, 1, 1, 1, 1, 1, 1, 1, hour, hour, hour, Duration.ZERO);
+        Limits limits = new Limits(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, hour, hour, hour, Duration.ZERO);
         Metrics metrics = new Metrics(null);
         try (Store store = Store.open(dir, null);
                 Node node = new Node(store, request -> Decision.allow(), limits, metrics);
