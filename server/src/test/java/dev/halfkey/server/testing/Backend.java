@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -41,6 +42,22 @@ public enum Backend {
         } catch (SQLException e) {
             throw new AssertionError(e);
         }
+    }
+
+    /** Returns the first value that a query of PostgreSQL gives. */
+    public static String query(String url, String query) {
+        try (Connection connection = DriverManager.getConnection(url);
+                ResultSet rows = connection.createStatement().executeQuery(query)) {
+            rows.next();
+            return rows.getString(1);
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Returns the port of the shared PostgreSQL server. */
+    public static int postgresPort() {
+        return Server.RUNNING.getPort();
     }
 
     /** Makes every write that is audited fail, as a full disk would, or lets them succeed again. */

@@ -44,13 +44,10 @@ public final class Monitor implements AutoCloseable {
     private final Set<Channel> open = new LinkedHashSet<>();
 
     /** Apart from the request pool, so that an overloaded node can still say so. */
-    private final ExecutorService threads = new ThreadPoolExecutor(
-            2,
-            2,
-            0,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(MAX_CONNECTIONS),
-            new DefaultThreadFactory("halfkey-monitor", true));
+    private final ExecutorService threads = pool("halfkey-monitor");
+
+    /** A health check can wait for the database, and metrics must not wait behind it. */
+    private final ExecutorService healthThreads = pool("halfkey-health");
 
     /** Starts with the JVM's own figures. */
     public Monitor() {
@@ -73,6 +70,7 @@ public final class Monitor implements AutoCloseable {
     @Override
     public void close() {
         threads.shutdownNow();
+        healthThreads.shutdownNow();
         registry.close();
     }
 
@@ -99,7 +97,8 @@ public final class Monitor implements AutoCloseable {
             protected void channelRead0(ChannelHandlerContext context, HttpObject message) {
                 if (message instanceof HttpRequest request && !asked) {
                     asked = true;
-                    threads.execute(() ->
+                    ExecutorService executor = path(request).equals("/health") ? healthThreads : threads;
+                    executor.execute(() ->
                             channel.writeAndFlush(answer(request, listener)).addListener(ChannelFutureListener.CLOSE));
                 }
             }
@@ -115,11 +114,25 @@ public final class Monitor implements AutoCloseable {
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             return response(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET.\n");
         }
-        return switch (request.uri().split("\\?", 2)[0]) {
+        return switch (path(request)) {
             case "/metrics" -> response(HttpResponseStatus.OK, registry.scrape());
             case "/health" -> health(listener);
             default -> response(HttpResponseStatus.NOT_FOUND, "Try /metrics or /health.\n");
         };
+    }
+
+    private static String path(HttpRequest request) {
+        return request.uri().split("\\?", 2)[0];
+    }
+
+    private static ExecutorService pool(String name) {
+        return new ThreadPoolExecutor(
+                2,
+                2,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(MAX_CONNECTIONS),
+                new DefaultThreadFactory(name, true));
     }
 
     private static FullHttpResponse health(Listener listener) {

@@ -1,40 +1,30 @@
 package dev.halfkey.server.internal.store;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Transactions. Every method blocks, throws {@link StoreFailure} in an outage, and works again after it. */
 public final class Database implements AutoCloseable {
-    private static final int CONNECTIONS = 8;
-    private static final int WAIT_MILLIS = 2_000;
-
     private final Dialect dialect;
-    private final HikariDataSource pool;
-    private final GroupCommit commits = new GroupCommit(this::commit);
-
-    /** Kept open, so that its statements stay prepared. Guarded by this. */
-    private @Nullable Sql writer;
+    private final ConnectionPool pool;
+    private final Health health = new Health(this);
+    private final Writer writer;
+    private final GroupCommit commits;
 
     private volatile boolean unscrubbed;
-    private volatile boolean failing;
 
     /** Opens a database, and creates or upgrades its tables. */
     Database(Dialect dialect) {
-        this(dialect, connect(dialect));
+        this(dialect, new ConnectionPool(dialect));
         migrate(true);
     }
 
-    private Database(Dialect dialect, HikariDataSource pool) {
+    private Database(Dialect dialect, ConnectionPool pool) {
         this.dialect = dialect;
         this.pool = pool;
+        writer = new Writer(dialect, pool, health);
+        commits = new GroupCommit(writer::commit);
     }
 
     /** Opens and upgrades a database that has Halfkey's tables. If it has none, writes nothing and returns empty. */
@@ -42,48 +32,19 @@ public final class Database implements AutoCloseable {
         if (dialect.isBlank()) {
             return Optional.empty();
         }
-        Database database = new Database(dialect, connect(dialect));
+        Database database = new Database(dialect, new ConnectionPool(dialect));
         return database.migrate(false) ? Optional.of(database) : Optional.empty();
     }
 
-    private static HikariDataSource connect(Dialect dialect) {
-        HikariConfig config = new HikariConfig();
-        dialect.configure(config);
-        config.setPoolName("halfkey-database");
-        config.setMaximumPoolSize(CONNECTIONS);
-        config.setMinimumIdle(0);
-        config.setConnectionTimeout(WAIT_MILLIS);
-        config.setValidationTimeout(WAIT_MILLIS / 2);
-        try {
-            return new HikariDataSource(config);
-        } catch (RuntimeException e) {
-            throw new StoreFailure(e);
-        }
-    }
-
-    /** Tells whether the tables are ready, and closes the database if they are not. */
-    private boolean migrate(boolean create) {
-        boolean ready = false;
-        try {
-            ready = Schema.migrate(this, pool, dialect, create);
-            return ready;
-        } finally {
-            if (!ready) {
-                close();
-            }
-        }
-    }
-
-    /** Runs queries, each of which sees all that was committed before it. */
+    /**
+     * Runs queries, each of which sees all that was committed before it. If the first query gets no answer, the
+     * function is called again.
+     */
     public <T> T read(Function<Sql, T> queries) {
-        try (Connection connection = pool.getConnection()) {
-            return queries.apply(new Sql(connection, dialect));
-        } catch (SQLException e) {
-            throw new StoreFailure(e);
-        }
+        return pool.read(queries);
     }
 
-    /** Runs queries that all see the same instant. */
+    /** Runs queries that all see the same instant. The function is called once at most. */
     public <T> T snapshot(Function<Sql, T> queries) {
         return read(sql -> {
             dialect.beginSnapshot(sql);
@@ -96,11 +57,19 @@ public final class Database implements AutoCloseable {
     }
 
     /**
-     * Runs work atomically, and returns once it is durable. Work that throws changes nothing. It may run on another
-     * thread and more than once, so it must have no effect outside the database.
+     * Runs work atomically, and returns once all that it wrote and read is durable. Work that throws changes nothing.
+     * It may run on another thread and more than once, so it must have no effect outside the database.
      */
     public <T> T write(Scope scope, Function<Sql, T> work) {
-        return commits.submit(scope, work);
+        return commits.submit(new GroupCommit.Write<>(scope, work, true));
+    }
+
+    /**
+     * Does as {@link #write}, except that work which changes nothing writes nothing. What it read may then not be
+     * durable, so the caller must acknowledge nothing on the strength of it.
+     */
+    public <T> T writeIfNeeded(Scope scope, Function<Sql, T> work) {
+        return commits.submit(new GroupCommit.Write<>(scope, work, false));
     }
 
     /** Does as {@link #write}, for work without a result. */
@@ -111,14 +80,26 @@ public final class Database implements AutoCloseable {
         });
     }
 
+    /** Returns once all that has been read is durable. Call it before acknowledging what a read found already done. */
+    public void awaitDurable() {
+        if (isShared()) {
+            change(Scope.of(""), sql -> {});
+        }
+    }
+
+    /**
+     * Returns the id of the last audit row, once no row with a lower id can still appear. It holds up no writer.
+     *
+     * @param resuming whether the caller continues after an id, and so would rather fail than miss a stuck row
+     */
+    public long settledAuditId(boolean resuming) {
+        return SettledAudit.lastId(this, dialect, resuming);
+    }
+
     /** Removes erased shares from the database's files, or leaves that to {@link #finishScrub} if it cannot yet. */
     public synchronized void scrub() {
         unscrubbed = true;
-        try {
-            unscrubbed = !dialect.scrub(writer());
-        } catch (StoreFailure e) {
-            dropWriter();
-        }
+        unscrubbed = !writer.scrub();
     }
 
     /** Tries again a scrub that was put off. */
@@ -130,96 +111,30 @@ public final class Database implements AutoCloseable {
 
     /** Tells whether nodes on other machines may be using the database. */
     public boolean isShared() {
-        return dialect instanceof Postgres;
+        return dialect.isShared();
     }
 
-    /** Tells whether the database answers and takes writes. */
+    /** Tells, within a few seconds, whether the database answers and takes writes. */
     public boolean isHealthy() {
-        try {
-            if (failing) {
-                // A full disk still answers queries, so only a write shows that the trouble is over.
-                change(Scope.of(""), sql -> Settings.put(sql, Settings.PROBE, Long.toString(sql.now())));
-            }
-            read(Sql::now);
-            return true;
-        } catch (StoreFailure e) {
-            return false;
-        }
+        return health.check();
     }
 
     @Override
-    public synchronized void close() {
-        dropWriter();
+    public void close() {
+        writer.close();
         pool.close();
     }
 
-    private synchronized void commit(List<GroupCommit.Write<?>> group) {
-        boolean ended = false;
+    /** Tells whether the tables are ready, and closes the database if they are not. */
+    private boolean migrate(boolean create) {
+        boolean ready = false;
         try {
-            List<GroupCommit.Write<?>> remaining = new ArrayList<>(group);
-            while (!remaining.isEmpty()) {
-                attempt(remaining);
-            }
-            ended = true;
+            ready = Schema.migrate(this, dialect, create);
+            return ready;
         } finally {
-            if (!ended) {
-                failing = true;
-                dropWriter();
+            if (!ready) {
+                close();
             }
-        }
-    }
-
-    /** Commits and removes every write, or rolls back and removes one that threw after changing a row. */
-    private void attempt(List<GroupCommit.Write<?>> writes) {
-        Sql sql = begin(writes.stream().map(write -> write.scope).toList());
-        long before = sql.updates();
-        for (int i = 0; i < writes.size(); i++) {
-            if (!writes.get(i).run(sql)) {
-                sql.execute("ROLLBACK");
-                writes.remove(i);
-                return;
-            }
-        }
-        sql.execute("COMMIT");
-        writes.clear();
-        if (sql.updates() != before) {
-            failing = false;
-        }
-    }
-
-    private Sql begin(List<Scope> scopes) {
-        if (writer != null) {
-            try {
-                dialect.beginWrite(writer, scopes);
-                return writer;
-            } catch (StoreFailure e) {
-                // The connection may have died while it was idle. Nothing is written yet, so a new one can try.
-                dropWriter();
-            }
-        }
-        Sql sql = writer();
-        dialect.beginWrite(sql, scopes);
-        return sql;
-    }
-
-    private Sql writer() {
-        if (writer == null) {
-            try {
-                writer = new Sql(pool.getConnection(), dialect);
-            } catch (SQLException e) {
-                throw new StoreFailure(e);
-            }
-            dialect.prepareWriter(writer);
-        }
-        return writer;
-    }
-
-    /** Closing the connection rolls back whatever it had begun. */
-    private void dropWriter() {
-        if (writer != null) {
-            Connection connection = writer.connection();
-            writer = null;
-            pool.evictConnection(connection);
         }
     }
 }

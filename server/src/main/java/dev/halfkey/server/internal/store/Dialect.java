@@ -1,19 +1,29 @@
 package dev.halfkey.server.internal.store;
 
-import com.zaxxer.hikari.HikariConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import javax.sql.DataSource;
 
 /** All that differs between SQLite and PostgreSQL. */
 interface Dialect {
-    /** Sets the driver and its options. */
-    void configure(HikariConfig pool);
+    /** Returns a source of new connections, on which a commit is durable. */
+    DataSource source();
+
+    /** Returns the like for migrations, whose statements may take any length of time. */
+    DataSource migrationSource();
+
+    /** Tells whether the database is reached over a network, and nodes on other machines may be using it. */
+    boolean isShared();
 
     /** Tells, without connecting, that there is no database yet and that connecting would create one. */
     boolean isBlank();
 
     /** Tells whether a table of this name is there. */
     boolean hasTable(Sql sql, String name);
+
+    /** Throws a failure that names the cause, if there is no place to create tables in. */
+    void requireSchema(Sql sql);
 
     /** Returns the column types that the migrations leave open. */
     Map<String, String> types();
@@ -29,6 +39,9 @@ interface Dialect {
 
     /** Begins a transaction that sees one instant and holds up no writer. */
     void beginSnapshot(Sql sql);
+
+    /** Names the unfinished transactions that may commit an audit row with a lower id than one that is visible. */
+    Set<String> auditWriters(Sql sql);
 
     /** Removes what remains of deleted rows from the files, and tells whether that is finished. */
     boolean scrub(Sql sql);

@@ -18,18 +18,25 @@ final class GroupCommit {
     static final class Write<T> {
         final Scope scope;
         private final Function<Sql, T> work;
+        private final boolean vouches;
         private @Nullable T result;
         private @Nullable RuntimeException failure;
         private boolean done;
 
-        Write(Scope scope, Function<Sql, T> work) {
+        Write(Scope scope, Function<Sql, T> work, boolean vouches) {
             this.scope = scope;
             this.work = work;
+            this.vouches = vouches;
+        }
+
+        /** Tells whether the work ran to its end, for a caller who takes all that it read to be durable. */
+        boolean vouchesForWhatItRead() {
+            return vouches && failure == null;
         }
 
         /** Runs the work, and tells whether the transaction is still fit to commit. */
         boolean run(Sql sql) {
-            long before = sql.updates();
+            long before = sql.changedRows();
             failure = null;
             try {
                 result = work.apply(sql);
@@ -38,7 +45,7 @@ final class GroupCommit {
                 throw e;
             } catch (RuntimeException e) {
                 failure = e;
-                return sql.updates() == before;
+                return sql.changedRows() == before;
             }
         }
     }
@@ -54,8 +61,7 @@ final class GroupCommit {
     }
 
     /** Returns once the work is durable. */
-    <T> T submit(Scope scope, Function<Sql, T> work) {
-        Write<T> write = new Write<>(scope, work);
+    <T> T submit(Write<T> write) {
         List<Write<?>> group = join(write);
         if (!group.isEmpty()) {
             lead(group);

@@ -1,15 +1,20 @@
 package dev.halfkey.server.internal.store;
 
-import com.zaxxer.hikari.HikariConfig;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import javax.sql.DataSource;
 
 /** A database that several nodes share. */
 final class Postgres implements Dialect {
+    private static final int STATEMENT_MILLIS = 30_000;
+
     private final String url;
 
     Postgres(String url) {
@@ -25,15 +30,18 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public void configure(HikariConfig pool) {
-        pool.setDriverClassName("org.postgresql.Driver");
-        pool.setJdbcUrl(url);
-        // Options in the URL override these.
-        pool.addDataSourceProperty("ApplicationName", "halfkey");
-        pool.addDataSourceProperty("connectTimeout", "5");
-        pool.addDataSourceProperty("socketTimeout", "30");
-        pool.addDataSourceProperty("tcpKeepAlive", "true");
-        pool.addDataSourceProperty("logServerErrorDetail", "false");
+    public DataSource source() {
+        return new PostgresSource(url, url.matches(".*[?&]socketTimeout=.*") ? null : STATEMENT_MILLIS);
+    }
+
+    @Override
+    public DataSource migrationSource() {
+        return new PostgresSource(url, 0);
+    }
+
+    @Override
+    public boolean isShared() {
+        return true;
     }
 
     @Override
@@ -43,8 +51,29 @@ final class Postgres implements Dialect {
 
     @Override
     public boolean hasTable(Sql sql, String name) {
-        return sql.one("SELECT to_regclass(?) IS NOT NULL", Sql.Columns::flag, name)
-                .orElseThrow();
+        if (sql.one("SELECT to_regclass(?) IS NOT NULL", Sql.Columns::flag, name)
+                .orElseThrow()) {
+            return true;
+        }
+        // PostgreSQL silently passes over a schema that the role may not use, so its tables would seem to be gone.
+        Optional<String> forbidden = sql.one(
+                "SELECT nspname FROM pg_namespace WHERE NOT has_schema_privilege(oid, 'USAGE') AND nspname = ANY"
+                        + " (string_to_array(translate(current_setting('search_path'), '\" ', ''), ','))",
+                Sql.Columns::text);
+        if (forbidden.isPresent()) {
+            throw new StoreFailure(
+                    new SQLException("permission denied for schema " + forbidden.get(), StoreFailure.NO_PRIVILEGE));
+        }
+        return false;
+    }
+
+    @Override
+    public void requireSchema(Sql sql) {
+        Optional<String> missing =
+                sql.one("SELECT current_setting('search_path') WHERE current_schema() IS NULL", Sql.Columns::text);
+        if (missing.isPresent()) {
+            throw new StoreFailure(new SQLException("there is no schema " + missing.get(), StoreFailure.NO_SCHEMA));
+        }
     }
 
     @Override
@@ -59,11 +88,9 @@ final class Postgres implements Dialect {
 
     @Override
     public void prepareWriter(Sql sql) {
-        // A frozen node must not keep its locks, and no setting may acknowledge a commit that is not on disk.
+        // A frozen node must not keep its locks.
         sql.execute("SET idle_in_transaction_session_timeout = '10s'");
         sql.execute("SET lock_timeout = '15s'");
-        sql.execute("SELECT set_config('synchronous_commit', 'on', false)"
-                + " WHERE current_setting('synchronous_commit') = 'off'");
     }
 
     @Override
@@ -89,6 +116,16 @@ final class Postgres implements Dialect {
     @Override
     public void beginSnapshot(Sql sql) {
         sql.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    }
+
+    /** An insert locks its table in this mode before it draws an id, and keeps the lock until its row is visible. */
+    @Override
+    public Set<String> auditWriters(Sql sql) {
+        return Set.copyOf(sql.list(
+                "SELECT virtualtransaction FROM pg_locks WHERE relation = to_regclass('audit') AND granted"
+                        + " AND mode = 'RowExclusiveLock'"
+                        + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+                Sql.Columns::text));
     }
 
     /** Dead rows stay sealed in PostgreSQL's files and archives. Rotating the master key makes them unreadable. */

@@ -2,9 +2,11 @@ package dev.halfkey.server.internal.store;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.CoreErrorCode;
 import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.flywaydb.database.postgresql.PostgreSQLConfigurationExtension;
 
 /** Brings a database to this release's schema. */
 final class Schema {
@@ -14,7 +16,7 @@ final class Schema {
     private Schema() {}
 
     /** Tells whether the tables are ready, which they are unless there are none and none may be created. */
-    static boolean migrate(Database database, DataSource source, Dialect dialect, boolean create) {
+    static boolean migrate(Database database, Dialect dialect, boolean create) {
         // Starting Flyway takes longer than all the rest of a command, so it runs only when it has work.
         int version = database.read(sql -> version(sql, dialect));
         if (version > VERSION) {
@@ -25,7 +27,11 @@ final class Schema {
             return false;
         }
         if (version < VERSION) {
-            Migration.run(source, dialect);
+            database.read(sql -> {
+                dialect.requireSchema(sql);
+                return true;
+            });
+            Migration.run(dialect);
         }
         return true;
     }
@@ -49,17 +55,29 @@ final class Schema {
     private static final class Migration {
         private Migration() {}
 
-        static void run(DataSource source, Dialect dialect) {
+        // An application may bring Flyway 11, which has none of the successors of getPlugin.
+        @SuppressWarnings({"deprecation", "removal"})
+        static void run(Dialect dialect) {
             try {
-                Flyway.configure(Schema.class.getClassLoader())
-                        .dataSource(source)
+                FluentConfiguration flyway = Flyway.configure(Schema.class.getClassLoader())
+                        .dataSource(dialect.migrationSource())
                         .table("halfkey_schema")
                         .locations("classpath:dev/halfkey/server/schema")
                         .failOnMissingLocations(true)
                         .placeholders(dialect.types())
-                        .load()
-                        .migrate();
+                        // Another node may be indexing a long audit log.
+                        .lockRetryCount(-1);
+                // Otherwise a migration and its record commit apart, and after a crash between them no node starts.
+                flyway.getPluginRegister()
+                        .getPlugin(PostgreSQLConfigurationExtension.class)
+                        .setTransactionalLock(false);
+                flyway.load().migrate();
             } catch (FlywayException e) {
+                if (e.getErrorCode() == CoreErrorCode.NON_EMPTY_SCHEMA_WITHOUT_SCHEMA_HISTORY_TABLE) {
+                    throw new SigningException(
+                            ErrorCode.UNAVAILABLE,
+                            "The database holds other tables. Give Halfkey an empty database or a schema of its own.");
+                }
                 throw new StoreFailure(e);
             }
         }

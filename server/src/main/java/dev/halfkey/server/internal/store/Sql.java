@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,7 +61,10 @@ public final class Sql {
     private final Connection connection;
     private final Dialect dialect;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
-    private long updates;
+    private long changedRows;
+
+    /** The timeout to go back to after the next answer, or -1 if the usual one applies. */
+    private int usualTimeout = -1;
 
     Sql(Connection connection, Dialect dialect) {
         this.connection = connection;
@@ -76,9 +80,24 @@ public final class Sql {
         return connection;
     }
 
-    /** Counts the statements that may have changed a row. */
-    long updates() {
-        return updates;
+    /** Counts the rows that were added, changed or removed. */
+    long changedRows() {
+        return changedRows;
+    }
+
+    /** Gives the next statement less time than usual. The driver keeps the time, so this sends nothing. */
+    void limitFirstAnswer(int millis) {
+        try {
+            usualTimeout = connection.getNetworkTimeout();
+            connection.setNetworkTimeout(Runnable::run, millis);
+        } catch (SQLException e) {
+            throw new StoreFailure(e);
+        }
+    }
+
+    /** Tells whether no statement has succeeded since {@link #limitFirstAnswer}. */
+    boolean awaitsFirstAnswer() {
+        return usualTimeout >= 0;
     }
 
     void execute(String statement) {
@@ -87,15 +106,32 @@ public final class Sql {
             if (ready.execute()) {
                 ready.getResultSet().close();
             }
+            answered();
+        } catch (SQLException e) {
+            throw new StoreFailure(e);
+        }
+    }
+
+    /** Commits. When PostgreSQL's wait for its standbys is cancelled, it reports success and only adds a warning. */
+    void commit() {
+        try {
+            PreparedStatement commit = prepare("COMMIT");
+            commit.execute();
+            SQLWarning warning = commit.getWarnings();
+            if (warning != null) {
+                throw new StoreFailure(warning);
+            }
         } catch (SQLException e) {
             throw new StoreFailure(e);
         }
     }
 
     int update(String statement, @Nullable Object... values) {
-        updates++;
         try {
-            return prepare(statement, values).executeUpdate();
+            int rows = prepare(statement, values).executeUpdate();
+            changedRows += rows;
+            answered();
+            return rows;
         } catch (SQLException e) {
             throw new StoreFailure(e);
         }
@@ -103,6 +139,7 @@ public final class Sql {
 
     <T> List<T> list(String query, Reader<T> reader, @Nullable Object... values) {
         try (ResultSet rows = prepare(query, values).executeQuery()) {
+            answered();
             List<T> list = new ArrayList<>();
             while (rows.next()) {
                 list.add(reader.read(new Columns(rows)));
@@ -116,6 +153,13 @@ public final class Sql {
     <T> Optional<T> one(String query, Reader<T> reader, @Nullable Object... values) {
         List<T> rows = list(query, reader, values);
         return rows.isEmpty() ? Optional.empty() : Optional.of(rows.get(0));
+    }
+
+    private void answered() throws SQLException {
+        if (awaitsFirstAnswer()) {
+            connection.setNetworkTimeout(Runnable::run, usualTimeout);
+            usualTimeout = -1;
+        }
     }
 
     private PreparedStatement prepare(String text, @Nullable Object... values) throws SQLException {

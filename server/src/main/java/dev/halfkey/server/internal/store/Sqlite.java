@@ -1,13 +1,15 @@
 package dev.halfkey.server.internal.store;
 
-import com.zaxxer.hikari.HikariConfig;
 import dev.halfkey.ErrorCode;
+import dev.halfkey.common.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import javax.sql.DataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -17,7 +19,8 @@ record Sqlite(Path file) implements Dialect {
     private static final int SCRUB_MILLIS = 100;
 
     @Override
-    public void configure(HikariConfig pool) {
+    public DataSource source() {
+        SqliteLibrary.load();
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(BUSY_MILLIS);
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);
@@ -27,7 +30,17 @@ record Sqlite(Path file) implements Dialect {
         SQLiteDataSource source = new SQLiteDataSource(config);
         // As a URI, so that a '?' in the path is not read as the start of options.
         source.setUrl("jdbc:sqlite:" + file.toUri());
-        pool.setDataSource(source);
+        return source;
+    }
+
+    @Override
+    public DataSource migrationSource() {
+        return source();
+    }
+
+    @Override
+    public boolean isShared() {
+        return false;
     }
 
     @Override
@@ -37,7 +50,7 @@ record Sqlite(Path file) implements Dialect {
         } catch (NoSuchFileException e) {
             return true;
         } catch (IOException e) {
-            throw PrivateFiles.failure(ErrorCode.DAMAGED_STORE, "read", file, e);
+            throw FileErrors.of(ErrorCode.DAMAGED_STORE, "read", file, e);
         }
     }
 
@@ -46,6 +59,9 @@ record Sqlite(Path file) implements Dialect {
         return sql.one("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", Sql.Columns::count, name)
                 .isPresent();
     }
+
+    @Override
+    public void requireSchema(Sql sql) {}
 
     @Override
     public Map<String, String> types() {
@@ -71,6 +87,12 @@ record Sqlite(Path file) implements Dialect {
     @Override
     public void beginSnapshot(Sql sql) {
         sql.execute("BEGIN");
+    }
+
+    /** Writers take turns, so rows appear in the order of their ids. */
+    @Override
+    public Set<String> auditWriters(Sql sql) {
+        return Set.of();
     }
 
     /** Old pages stay in the log until it is cut. A long reader, such as a backup, puts that off. */

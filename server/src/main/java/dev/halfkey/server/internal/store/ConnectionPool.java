@@ -1,0 +1,110 @@
+package dev.halfkey.server.internal.store;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.function.Function;
+
+/**
+ * Lends connections, and replaces those that a balancer or firewall has forgotten without telling either end. The sign
+ * of that is a first statement that gets no answer, so a working connection costs no round trip to test.
+ */
+final class ConnectionPool implements AutoCloseable {
+    private static final int CONNECTIONS = 8;
+    private static final int STEP_MILLIS = 1_000;
+    private static final int FIRST_ANSWER_MILLIS = 2_000;
+
+    /** Long enough to pass over the failed hosts of a URL. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    private final Dialect dialect;
+    private final HikariDataSource pool;
+
+    ConnectionPool(Dialect dialect) {
+        this.dialect = dialect;
+        HikariConfig config = new HikariConfig();
+        config.setDataSource(dialect.source());
+        config.setPoolName("halfkey-database");
+        config.setMaximumPoolSize(CONNECTIONS);
+        config.setMinimumIdle(0);
+        config.setConnectionTimeout(STEP_MILLIS);
+        config.setValidationTimeout(STEP_MILLIS);
+        try {
+            pool = new HikariDataSource(config);
+        } catch (RuntimeException e) {
+            throw new StoreFailure(e);
+        }
+    }
+
+    /** Runs queries on a borrowed connection, and again on a new one if the first of them gets no answer. */
+    <T> T read(Function<Sql, T> queries) {
+        for (boolean again = false; ; again = true) {
+            Sql sql = borrow();
+            try (Connection connection = sql.connection()) {
+                try {
+                    if (!again) {
+                        expectPromptAnswer(sql);
+                    }
+                    return queries.apply(sql);
+                } catch (StoreFailure e) {
+                    if (!sql.awaitsFirstAnswer() || !(connection.isClosed() || e.isConnectionLost())) {
+                        throw e;
+                    }
+                    replaceAll();
+                }
+            } catch (SQLException e) {
+                throw new StoreFailure(e);
+            }
+        }
+    }
+
+    /** Returns a connection, which the caller must close or discard. */
+    Sql borrow() {
+        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+        SQLException first = null;
+        while (true) {
+            try {
+                return new Sql(pool.getConnection(), dialect);
+            } catch (SQLTransientConnectionException timeout) {
+                // The cause is the pool's latest failure. A new one shows an outage, which is not worth waiting out.
+                Throwable cause = timeout.getCause();
+                boolean outage = first != null && cause != null && !cause.equals(first.getCause());
+                if (outage || System.nanoTime() - deadline > 0) {
+                    throw new StoreFailure(timeout);
+                }
+                first = first == null ? timeout : first;
+                // If connections are idle, the time went on testing a forgotten one.
+                if (pool.getHikariPoolMXBean().getIdleConnections() > 0) {
+                    replaceAll();
+                }
+            } catch (SQLException e) {
+                throw new StoreFailure(e);
+            }
+        }
+    }
+
+    /** Makes the next statement fail soon if the connection has been forgotten. */
+    void expectPromptAnswer(Sql sql) {
+        if (dialect.isShared()) {
+            sql.limitFirstAnswer(FIRST_ANSWER_MILLIS);
+        }
+    }
+
+    /** Closes a connection, which rolls back whatever it had begun. */
+    void discard(Sql sql) {
+        pool.evictConnection(sql.connection());
+    }
+
+    /** Closes each connection once it is idle. What has cut one off has most likely cut off the others. */
+    void replaceAll() {
+        pool.getHikariPoolMXBean().softEvictConnections();
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+}
