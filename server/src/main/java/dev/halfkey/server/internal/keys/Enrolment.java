@@ -19,10 +19,6 @@ import java.util.Optional;
 final class Enrolment {
     private Enrolment() {}
 
-    static String enrol(Database database, Pin pin, ByteString secret, AuditRow.Builder audit) {
-        return enrol(database, pin, Enroll.newBuilder().setSecret(secret).build(), audit);
-    }
-
     /** Binds a TLS key to the invited name, in place of any earlier one, and returns the name. */
     static String enrol(Database database, Pin pin, Enroll request, AuditRow.Builder audit) {
         ByteString secret = request.getSecret();
@@ -33,6 +29,7 @@ final class Enrolment {
         audit.setClient(name);
         if (found.used()) {
             checkRepeat(database.read(sql -> clientOf(sql, pin)), name);
+            database.awaitDurable();
             return name;
         }
         checkExpected(request.getExpectedClient(), name);

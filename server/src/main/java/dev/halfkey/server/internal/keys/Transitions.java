@@ -58,6 +58,8 @@ final class Transitions {
                     : GenerationTable.find(sql, id, generation).map(row -> new Pending(change.key(), row));
         });
         if (pending.isEmpty()) {
+            // The earlier commit may be visible here and still be missing from a standby.
+            node.database.awaitDurable();
             return;
         }
         Loaded loaded = node.shares.load(pending.get().key(), pending.get().row());
@@ -110,7 +112,7 @@ final class Transitions {
             // An error would keep a 1.0.0 client from ever refreshing the key, so this refusal is an answer.
             String detail = describe(generation) + " is not the active one, so "
                     + left.committed().size() + " generations still sign";
-            node.database.change(Scope.of(id), sql -> AuditTable.add(sql, audit, AuditTable.REFUSED, detail));
+            node.refusals.add(audit.clone().setOutcome(AuditTable.REFUSED).setDetail(detail).build(), true);
         }
         return answer.build();
     }

@@ -54,7 +54,8 @@ public final class ClientTable {
     /** Stores the hash of a token's secret, so that a copy of the database enrols nobody. */
     public static void invite(Sql sql, String client, ByteString secret, long lifeMillis) {
         sql.update(
-                "INSERT INTO invitations (secret_hash, client, expires_at, used) VALUES (?, ?, $now + ?, FALSE)",
+                "INSERT INTO invitations (secret_hash, client, created_at, expires_at, used)"
+ + " VALUES (?, ?, $now, $now + ?, FALSE)",
                 hash(secret),
                 client,
                 lifeMillis);
