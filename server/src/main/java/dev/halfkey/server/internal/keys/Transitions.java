@@ -112,7 +112,12 @@ final class Transitions {
             // An error would keep a 1.0.0 client from ever refreshing the key, so this refusal is an answer.
             String detail = describe(generation) + " is not the active one, so "
                     + left.committed().size() + " generations still sign";
-            node.refusals.add(audit.clone().setOutcome(AuditTable.REFUSED).setDetail(detail).build(), true);
+            node.refusals.add(
+                    audit.clone()
+                            .setOutcome(AuditTable.REFUSED)
+                            .setDetail(detail)
+                            .build(),
+                    true);
         }
         return answer.build();
     }

@@ -55,7 +55,7 @@ public final class ClientTable {
     public static void invite(Sql sql, String client, ByteString secret, long lifeMillis) {
         sql.update(
                 "INSERT INTO invitations (secret_hash, client, created_at, expires_at, used)"
- + " VALUES (?, ?, $now, $now + ?, FALSE)",
+                        + " VALUES (?, ?, $now, $now + ?, FALSE)",
                 hash(secret),
                 client,
                 lifeMillis);
