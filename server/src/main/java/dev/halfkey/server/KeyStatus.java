@@ -38,6 +38,14 @@ public interface KeyStatus {
     /** Tells whether a creation or refresh is unfinished. */
     boolean isPending();
 
+    /**
+     * Tells whether a stored share of it does not open, which restoring a backup repairs. If the damage is in its
+     * description, {@link #scheme} and {@link #curve} can throw a {@link dev.halfkey.SigningException}.
+     */
+    default boolean isDamaged() {
+        return false;
+    }
+
     /** Tells whether an operator has disabled it. */
     boolean isDisabled();
 
@@ -53,7 +61,7 @@ public interface KeyStatus {
     /** Returns how many Lindell signatures were cut short with no recorded outcome. The third locks the key. */
     int strikes();
 
-    /** Returns how many of its three unlocks a Lindell key has used. */
+    /** Returns how often a Lindell key has been unlocked. */
     int unlocks();
 
     /** Returns the most signatures that it may make in any hour. */

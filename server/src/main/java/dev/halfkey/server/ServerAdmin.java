@@ -2,7 +2,9 @@ package dev.halfkey.server;
 
 import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.admin.Backup;
+import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Control;
+import dev.halfkey.server.internal.admin.KeyListings;
 import dev.halfkey.server.internal.admin.Listings;
 import dev.halfkey.server.internal.admin.Restore;
 import dev.halfkey.server.internal.admin.Rotation;
@@ -24,12 +26,14 @@ public final class ServerAdmin implements AutoCloseable {
     private final boolean ownsStore;
     private final Control control;
     private final Listings listings;
+    private final KeyListings keys;
 
     ServerAdmin(Store store, boolean ownsStore) {
         this.store = store;
         this.ownsStore = ownsStore;
         this.control = new Control(store);
         this.listings = new Listings(store.database());
+        this.keys = new KeyListings(store);
     }
 
     /** Opens a server's folder with its SQLite database, and makes them on first use. */
@@ -39,18 +43,19 @@ public final class ServerAdmin implements AutoCloseable {
 
     /** Opens a server's folder with a PostgreSQL database, or with SQLite if the URL is null. */
     public static ServerAdmin open(Path dir, @Nullable String jdbcUrl) {
-        return new ServerAdmin(Store.open(dir, jdbcUrl), true);
+        return new ServerAdmin(Store.openForAdmin(dir, jdbcUrl), true);
     }
 
     /**
      * Restores a backup into a new folder, or merges it into the same server's. Newer generations, locks, strikes and
-     * revocations that it finds there stay. Calling it again finishes a restore that was cut short.
+     * revocations that it finds there stay. If it is cut short, no server starts and no backup is taken until
+     * it is called again.
      *
      * @param jdbcUrl null for SQLite
      * @return a line for each thing that the operator should know, such as a key that kept a newer generation
      */
     public static List<String> restore(Path dir, @Nullable String jdbcUrl, Path file, char[] passphrase) {
-        return call(() -> Restore.run(dir, jdbcUrl, file, passphrase));
+        return Restore.run(dir, jdbcUrl, BackupFile.open(file, passphrase)).notes();
     }
 
     /** Returns the server's public key in hex, by which clients and peers know it. */
@@ -97,8 +102,8 @@ public final class ServerAdmin implements AutoCloseable {
     }
 
     /**
-     * Lifts the lock that a failed check set. A Lindell key can be unlocked three times in its life, and then signs
-     * only after a refresh.
+     * Lifts the lock that a failed check set. A Lindell key is unlocked only while its failures can have leaked at most
+     * 24 bits of the server's share, and at most three times. It then signs only after a refresh.
      */
     public void unlock(String client, String key) {
         run(() -> control.unlock(client, key));
@@ -136,12 +141,12 @@ public final class ServerAdmin implements AutoCloseable {
 
     /** Lists the keys by client and name. */
     public List<KeyStatus> keys() {
-        return call(listings::keys);
+        return call(keys::keys);
     }
 
     /** Finds one key. */
     public KeyStatus key(String client, String key) {
-        return call(() -> listings.key(client, key));
+        return call(() -> keys.key(client, key));
     }
 
     /** Returns the whole audit log, oldest first. Page through a long one with {@link #audit(AuditQuery)}. */
@@ -156,9 +161,11 @@ public final class ServerAdmin implements AutoCloseable {
 
     /**
      * Writes an encrypted backup of one instant, which holds all that a new machine needs. It replaces no file but an
-     * earlier backup.
+     * earlier backup of this server.
      *
      * @return how many keys it holds
+     * @throws SigningException with {@code DAMAGED_STORE} if a share is damaged. The other keys are backed up all the
+     *     same, and a good copy of that share in the earlier backup is kept.
      */
     public long backup(Path file, char[] passphrase) {
         return call(() -> Backup.write(store, file, passphrase));
@@ -172,6 +179,9 @@ public final class ServerAdmin implements AutoCloseable {
     /**
      * Seals every share under a new master key, and erases the old one from this folder. On PostgreSQL, {@link
      * #stageMasterKey} must come first. Calling it again finishes a rotation that was cut short.
+     *
+     * @throws SigningException with {@code DAMAGED_STORE} if a share is damaged. The others are sealed anew all the
+     *     same, and the old master key is kept for the damaged one.
      */
     public void rotateMasterKey() {
         run(new Rotation(store)::rotate);

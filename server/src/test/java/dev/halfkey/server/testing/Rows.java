@@ -5,6 +5,7 @@ import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.proto.wire.KeyDescription;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
@@ -51,9 +52,22 @@ public final class Rows {
                             .setClient(CLIENT)
                             .setId(id(name).id())
                             .setName(name)
+                            .setDescription(description(name))
                             .build());
         });
         addGeneration(store, name, 1, true);
+    }
+
+    private static ByteString description(String name) {
+        return KeyDescription.newBuilder()
+                .setId(id(name).id())
+                .setSuite("dkls/1")
+                .setCurve("P-256")
+                .setRoster(PIN.concat(padded("the server's TLS key", 32)))
+                .setClientHoldsShare(true)
+                .setSigners(2)
+                .build()
+                .toByteString();
     }
 
     public static void addGeneration(Store store, String name, long number, boolean committed) {

@@ -1,54 +1,92 @@
 package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupChunk;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.server.internal.store.BackupTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.PrivateFiles;
+import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Settings;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** Writes all that a new machine needs, as it was at one instant, without holding up the server. */
+/**
+ * Writes all that a new machine needs, as it was at one instant, without holding up the server.
+ *
+ * <p>For a share that does not open, it takes the good copy from the backup that it replaces. If there is none, it
+ * copies the share still sealed, so that the key is restored as damaged and another backup can repair it.
+ */
 public final class Backup {
     private final Store store;
+    private final Path file;
+    private final EarlierBackup earlier;
+    private final List<KeyRow> damaged = new ArrayList<>();
+    private final List<KeyRow> withoutGoodCopy = new ArrayList<>();
+    private ByteString fingerprint = ByteString.EMPTY;
     private long keys;
 
-    private Backup(Store store) {
+    private Backup(Store store, Path file, char[] passphrase) {
         this.store = store;
+        this.file = file;
+        this.earlier = new EarlierBackup(file, passphrase);
     }
 
-    /** Writes the file, and returns how many keys it holds. */
+    /** Writes the file, and returns how many keys it holds. If a share is damaged, it fails after writing the file. */
     public static long write(Store store, Path file, char[] passphrase) {
-        Backup backup = new Backup(store);
+        Backup backup = new Backup(store, file, passphrase);
+        backup.earlier.requireReplaceable(store);
         try {
-            if (!BackupFile.isReplaceable(file)) {
-                throw Control.bad(file + " exists and is not a server backup. Choose another file.");
-            }
             PrivateFiles.replace(file, out -> store.database().snapshot(sql -> backup.stream(sql, out, passphrase)));
         } catch (IOException e) {
-            throw PrivateFiles.failure(ErrorCode.BAD_INPUT, "write", file, e);
+            throw FileErrors.of(ErrorCode.BAD_INPUT, "write", file, e);
         } catch (UncheckedIOException e) {
-            throw PrivateFiles.failure(ErrorCode.BAD_INPUT, "write", file, new IOException(e.getMessage(), e));
+            throw FileErrors.of(ErrorCode.BAD_INPUT, "write", file, new IOException(e.getMessage(), e));
         }
-        store.database().change(Scope.of(""), sql -> Control.record(sql, "backup", "", "keys: " + backup.keys));
+        List<String> damaged = backup.damagedNames();
+        store.database().change(Scope.of(""), sql -> {
+            BackupTable.add(sql, backup.fingerprint);
+            Control.record(
+                    sql,
+                    "backup",
+                    "",
+                    "keys: " + backup.keys + (damaged.isEmpty() ? "" : ", damaged: " + damaged.size()));
+        });
+        DamagedKeys.report(
+                damaged,
+                "All else was backed up to " + file
+                        + (backup.withoutGoodCopy.isEmpty()
+                                ? ", which keeps its good copy of each damaged share. Restore it to repair them."
+                                : ", which lacks a good copy of at least one damaged share. Keep the older backups,"
+                                        + " and restore one from before the damage."));
         return backup.keys;
     }
 
-    /** The order is the one in which a restore is safe to interrupt: refusals come before what they refuse. */
     private long stream(Sql sql, OutputStream out, char[] passphrase) {
+        if (RestoreState.isUnfinished(sql)) {
+            throw RestoreState.unfinished(store.keyFile().dir());
+        }
         BackupHead head = BackupHead.newBuilder()
                 .setAddress(Settings.get(sql, Settings.ADDRESS).orElse(""))
                 .setCreatedMillis(sql.now())
@@ -56,13 +94,23 @@ public final class Backup {
                 .setChunkKey(store.randomBytes(SealingKey.LENGTH))
                 .build();
         BackupFile.Writer writer = new BackupFile.Writer(out, head, passphrase, store.random());
+        fingerprint = writer.fingerprint();
         writer.add(BackupChunk.newBuilder().addAllClients(ClientTable.all(sql)).addAllPeers(ClientTable.peers(sql)));
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));
         Pages.keys(sql, page -> {
             BackupChunk.Builder chunk = BackupChunk.newBuilder();
-            page.forEach(key -> chunk.addKeys(opened(sql, key)));
+            for (KeyRow key : page) {
+                keys += key.getDeleted() ? 0 : 1;
+                BackupKey saved = opened(sql, key);
+                if (BackupFile.isWhole(saved)) {
+                    chunk.addKeys(saved);
+                } else {
+                    damaged.add(key);
+                }
+            }
             writer.add(chunk);
         });
+        addDamagedKeys(sql, writer);
         Pages.audit(sql, page -> writer.add(BackupChunk.newBuilder().addAllAudit(page)));
         writer.add(BackupChunk.newBuilder().setLast(true));
         return keys;
@@ -70,13 +118,72 @@ public final class Backup {
 
     /** Opening every share proves that the backup is usable, and frees it from later rotations. */
     private BackupKey opened(Sql sql, KeyRow key) {
-        keys += key.getDeleted() ? 0 : 1;
         BackupKey.Builder saved = BackupKey.newBuilder().setKey(key);
         for (GenerationRow row : GenerationTable.of(sql, KeyId.of(key))) {
-            saved.addGenerations(row.toBuilder()
-                    .clearMasterKeyId()
-                    .setShare(UnsafeByteOperations.unsafeWrap(store.vault().open(key, row))));
+            saved.addGenerations(store.vault()
+                    .tryOpen(sql, key, row)
+                    .map(share -> withShare(row, UnsafeByteOperations.unsafeWrap(share)))
+                    .orElseGet(() -> stillSealed(row)));
         }
         return saved.build();
+    }
+
+    private void addDamagedKeys(Sql sql, BackupFile.Writer writer) {
+        Map<KeyId, BackupKey> copies = new HashMap<>();
+        try {
+            if (!damaged.isEmpty()) {
+                copies.putAll(earlier.copiesOf(damaged.stream().map(KeyId::of).collect(Collectors.toSet())));
+            }
+        } catch (SigningException e) {
+            DamagedKeys.report(
+                    damagedNames(),
+                    "No backup was written, because " + file + " may hold the only good copy and cannot be read with"
+                            + " this passphrase. Choose another file.");
+        }
+        for (KeyRow key : damaged) {
+            BackupKey saved =
+                    repaired(opened(sql, key), copies.getOrDefault(KeyId.of(key), BackupKey.getDefaultInstance()));
+            if (!BackupFile.isWhole(saved)) {
+                withoutGoodCopy.add(key);
+            }
+            writer.add(BackupChunk.newBuilder().addKeys(saved));
+        }
+    }
+
+    private static BackupKey repaired(BackupKey key, BackupKey copy) {
+        BackupKey.Builder repaired = key.toBuilder();
+        for (int i = 0; i < key.getGenerationsCount(); i++) {
+            GenerationRow row = key.getGenerations(i);
+            Optional<GenerationRow> good = copy.getGenerationsList().stream()
+                    .filter(other -> !BackupFile.isDamaged(other)
+                            && other.getGeneration().equals(row.getGeneration())
+                            && other.getCreatedMillis() == row.getCreatedMillis())
+                    .findAny();
+            if (BackupFile.isDamaged(row) && good.isPresent()) {
+                repaired.setGenerations(i, withShare(row, good.get().getShare()));
+                // A share is bound to these, so they may be where the damage is.
+                repaired.getKeyBuilder()
+                        .setName(copy.getKey().getName())
+                        .setDescription(copy.getKey().getDescription());
+            }
+        }
+        return repaired.build();
+    }
+
+    /** An empty id would mark the sealed bytes as a share that opened. */
+    private static GenerationRow stillSealed(GenerationRow row) {
+        return row.getMasterKeyId().isEmpty()
+                ? row.toBuilder()
+                        .setMasterKeyId(ByteString.copyFrom(new byte[1]))
+                        .build()
+                : row;
+    }
+
+    private static GenerationRow withShare(GenerationRow row, ByteString share) {
+        return row.toBuilder().clearMasterKeyId().setShare(share).build();
+    }
+
+    private List<String> damagedNames() {
+        return damaged.stream().map(DamagedKeys::name).toList();
     }
 }

@@ -1,12 +1,16 @@
 package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupChunk;
 import dev.halfkey.proto.server.BackupHead;
-import dev.halfkey.server.internal.store.PrivateFiles;
+import dev.halfkey.proto.server.BackupKey;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.BufferedInputStream;
 import java.io.DataOutputStream;
@@ -34,13 +38,20 @@ public final class BackupFile {
         private final DataOutputStream out;
         private final SealingKey key;
         private final SecureRandom random;
+        private final ByteString fingerprint;
         private long index;
 
         Writer(OutputStream out, BackupHead head, char[] passphrase, SecureRandom random) {
             this.out = new DataOutputStream(out);
             this.key = new SealingKey(head.getChunkKey().toByteArray());
             this.random = random;
-            block(FORMAT.seal(head.toByteArray(), passphrase, random));
+            byte[] sealed = FORMAT.seal(head.toByteArray(), passphrase, random);
+            this.fingerprint = hash(sealed);
+            block(sealed);
+        }
+
+        ByteString fingerprint() {
+            return fingerprint;
         }
 
         void add(BackupChunk.Builder chunk) {
@@ -69,35 +80,53 @@ public final class BackupFile {
 
     /** Opens a backup, and reads it to its end so that damage shows before anything is changed. */
     public static BackupFile open(Path file, char[] passphrase) {
-        BackupFile backup;
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] plaintext = FORMAT.open(headBlock(in, file), passphrase, file.toString());
-            backup = new BackupFile(file, BackupHead.parseFrom(plaintext));
-        } catch (IOException e) {
-            throw unreadable(file, e);
-        }
-        if (backup.head.getChunkKey().size() != SealingKey.LENGTH
-                || backup.head.getSecrets().getMasterKeysCount() == 0) {
-            throw FORMAT.damaged(file.toString(), "is damaged");
-        }
+        BackupFile backup = new BackupFile(file, readHead(file, passphrase));
         backup.forEach(chunk -> {});
         return backup;
     }
 
-    /** Tells whether a new backup may take a path: a slip must not replace the master key or the database. */
-    static boolean isReplaceable(Path file) throws IOException {
-        if (Files.notExists(file)) {
-            return true;
+    static BackupHead readHead(Path file, char[] passphrase) {
+        BackupHead head;
+        try (InputStream in = Files.newInputStream(file)) {
+            head = BackupHead.parseFrom(FORMAT.open(headBlock(in, file), passphrase, file.toString()));
+        } catch (IOException e) {
+            throw unreadable(file, e);
         }
+        if (head.getChunkKey().size() != SealingKey.LENGTH || head.getSecrets().getMasterKeysCount() == 0) {
+            throw FORMAT.damaged(file.toString(), "is damaged");
+        }
+        return head;
+    }
+
+    /** Returns the hash of the sealed head, which tells one backup from all others. */
+    static ByteString fingerprint(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return hash(headBlock(in, file));
+        } catch (IOException e) {
+            throw unreadable(file, e);
+        }
+    }
+
+    /** Tells whether a file begins as a server's backup does. */
+    static boolean startsAsOne(Path file) {
         if (!Files.isRegularFile(file)) {
             return false;
         }
         try (InputStream in = Files.newInputStream(file)) {
             byte[] start = in.readNBytes(Integer.BYTES + MAGIC.length);
-            return start.length == 0
-                    || Arrays.equals(
-                            start, Math.min(Integer.BYTES, start.length), start.length, MAGIC, 0, MAGIC.length);
+            return Arrays.equals(start, Math.min(Integer.BYTES, start.length), start.length, MAGIC, 0, MAGIC.length);
+        } catch (IOException e) {
+            throw unreadable(file, e);
         }
+    }
+
+    /** Tells whether a share was damaged when the backup was taken. Only such a share is still under a master key. */
+    static boolean isDamaged(GenerationRow saved) {
+        return !saved.getMasterKeyId().isEmpty();
+    }
+
+    static boolean isWhole(BackupKey saved) {
+        return saved.getGenerationsList().stream().noneMatch(BackupFile::isDamaged);
     }
 
     BackupHead head() {
@@ -145,6 +174,10 @@ public final class BackupFile {
         return bytes;
     }
 
+    private static ByteString hash(byte[] bytes) {
+        return ByteString.copyFrom(Hash.SHA256.newDigest().digest(bytes));
+    }
+
     /** Without the index, chunks could be dropped, repeated or reordered. */
     private static byte[] binding(long index) {
         return ByteBuffer.allocate(Long.BYTES).putLong(index).array();
@@ -153,6 +186,6 @@ public final class BackupFile {
     private static SigningException unreadable(Path file, IOException cause) {
         return cause instanceof InvalidProtocolBufferException
                 ? FORMAT.damaged(file.toString(), "is damaged")
-                : PrivateFiles.failure(ErrorCode.BAD_INPUT, "read", file, cause);
+                : FileErrors.of(ErrorCode.BAD_INPUT, "read", file, cause);
     }
 }

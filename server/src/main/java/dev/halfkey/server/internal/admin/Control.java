@@ -15,6 +15,7 @@ import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Settings;
 import dev.halfkey.server.internal.store.Sql;
@@ -100,7 +101,8 @@ public record Control(Store store) {
                 throw new SigningException(
                         ErrorCode.NOT_FOUND, "No peer is named " + name + ". See 'halfkey-server peers'.");
             }
-            record(sql, "peer", "", removal(name));
+            RemovedPeerTable.add(sql, name);
+            record(sql, "peer", "", name + " removed");
         });
     }
 
@@ -140,11 +142,6 @@ public record Control(Store store) {
                 "limit",
                 "none",
                 guard -> guard.toBuilder().clearPerHour().build());
-    }
-
-    /** Returns what the log says of a peer's removal. A restore looks for it in rows of any earlier release. */
-    static String removal(String peer) {
-        return peer + " removed";
     }
 
     static void record(Sql sql, String action, String client, String detail) {

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.Guard;
@@ -47,7 +46,7 @@ final class KeyMerge {
             note("was not restored: another key has its name. Restore into a new folder to reach it.");
             return;
         }
-        if (live != null && !isSameKey(live)) {
+        if (live != null && !isSameKey(live) && !repairRow(live)) {
             note("was not restored: another key has its id. Restore into a new folder to reach it.");
             return;
         }
@@ -63,28 +62,35 @@ final class KeyMerge {
                 note("is deleted in the backup, and was kept.");
             }
         }
-        savedRows.forEach(this::mend);
+        savedRows.stream().filter(copy -> !BackupFile.isDamaged(copy)).forEach(this::repair);
         mergeGenerations();
     }
 
     /** Puts the backup's copy in place of a share that no longer opens. Whether it is committed stays as it is here. */
-    private void mend(GenerationRow copy) {
+    private void repair(GenerationRow copy) {
         Optional<GenerationRow> damaged = GenerationTable.find(sql, id, copy.getGeneration())
-                .filter(held -> held.getCreatedMillis() == copy.getCreatedMillis() && !opens(held));
+                .filter(held -> held.getCreatedMillis() == copy.getCreatedMillis() && !vault.opens(sql, saved, held));
         if (damaged.isPresent()) {
             GenerationTable.erase(sql, id, copy.getGeneration());
             insert(damaged.get().toBuilder(), copy);
-            note("had a damaged share of generation " + copy.getGeneration().getNumber() + ", which is mended.");
+            note("had a damaged share of generation " + copy.getGeneration().getNumber() + ", which is repaired.");
         }
     }
 
-    private boolean opens(GenerationRow row) {
-        try {
-            Arrays.fill(vault.open(saved, row), (byte) 0);
-            return true;
-        } catch (SigningException damaged) {
+    /** Replaces a key's row if it is damaged, which shows in that its shares open only under the backup's row. */
+    private boolean repairRow(KeyRow live) {
+        boolean damaged = GenerationTable.of(sql, id).stream()
+                .anyMatch(row -> !vault.opens(sql, live, row) && vault.opens(sql, saved, row));
+        boolean nameTaken = KeyTable.named(sql, id.client(), saved.getName())
+                .filter(other -> !other.getId().equals(id.id()))
+                .isPresent();
+        if (!damaged || nameTaken) {
             return false;
         }
+        KeyTable.remove(sql, id);
+        KeyTable.insert(sql, saved.toBuilder().setDeleted(live.getDeleted()).build());
+        note("had a damaged name or description, which is repaired.");
+        return true;
     }
 
     private boolean isSameKey(KeyRow live) {
@@ -150,6 +156,10 @@ final class KeyMerge {
     }
 
     private void insert(GenerationRow.Builder row, GenerationRow copy) {
+        if (BackupFile.isDamaged(copy)) {
+            GenerationTable.insert(sql, id, row.build());
+            return;
+        }
         byte[] share = copy.getShare().toByteArray();
         GenerationTable.insert(sql, id, vault.seal(sql, saved, row, share));
         Arrays.fill(share, (byte) 0);

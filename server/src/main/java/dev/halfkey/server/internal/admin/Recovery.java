@@ -2,6 +2,7 @@ package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.DerivedKey;
@@ -18,7 +19,6 @@ import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.keys.Shares;
-import dev.halfkey.server.internal.store.PrivateFiles;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
@@ -38,6 +38,8 @@ public final class Recovery {
 
     /** The servers' shares by generation and server, so that two backups of one server count once. */
     private final Map<Generation, Map<ByteString, ServerShare>> shares = new HashMap<>();
+
+    private boolean damaged;
 
     /** Finds a key in a client's backup. */
     public Recovery(String name, Path clientBackup, char[] passphrase) {
@@ -81,6 +83,12 @@ public final class Recovery {
                                 .tweak());
             }
         }
+        if (damaged) {
+            throw new SigningException(
+                    ErrorCode.DAMAGED_STORE,
+                    "A server's share of " + saved.getName()
+                            + " was damaged when its backup was taken. Use a backup from before the damage.");
+        }
         int needed = key.suite().sharesToRecover(key.roster()) - (key.roster().clientHoldsShare() ? 1 : 0);
         if (saved.getGenerationsList().stream().noneMatch(held -> shares.containsKey(held.getGeneration()))
                 && !shares.isEmpty()) {
@@ -94,7 +102,9 @@ public final class Recovery {
     }
 
     private void add(ByteString server, BackupKey found) {
-        found.getGenerationsList()
+        damaged |= !BackupFile.isWhole(found);
+        found.getGenerationsList().stream()
+                .filter(row -> !BackupFile.isDamaged(row))
                 .forEach(row -> shares.computeIfAbsent(row.getGeneration(), unused -> new HashMap<>())
                         .put(
                                 server,
@@ -120,7 +130,7 @@ public final class Recovery {
         } catch (InvalidProtocolBufferException e) {
             throw SealedFormat.CLIENT_BACKUP.damaged(file.toString(), "is damaged");
         } catch (IOException e) {
-            throw PrivateFiles.failure(ErrorCode.BAD_INPUT, "read", file, e);
+            throw FileErrors.of(ErrorCode.BAD_INPUT, "read", file, e);
         }
     }
 }

@@ -9,26 +9,41 @@ import dev.halfkey.proto.server.FenceRow;
 import dev.halfkey.proto.server.PeerRow;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyFile;
 import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.RemovedPeerTable;
+import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Settings;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.server.internal.store.StoreFailure;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Merges a backup into a store, which may be new or in use. It only adds, and where the two disagree on whether to
  * refuse, it refuses. Each chunk is one transaction, and running it again finishes a restore that was cut short.
+ *
+ * <p>Until the last transaction, no node starts and no backup is taken. Nodes that are running go on serving, so keys
+ * come last: none appears before the revocations, fences and past signatures that restrict it.
  */
 public final class Restore {
+    /**
+     * What the operator should know.
+     *
+     * @param notes a line for each thing that is other than the backup has it
+     * @param damaged the keys that are damaged both in the backup and here
+     */
+    public record Result(List<String> notes, List<String> damaged) {}
+
     private final Store store;
 
     /** The last audit row from before the restore. Only those up to it can be copies of the backup's. */
@@ -42,9 +57,8 @@ public final class Restore {
         this.lastEntry = store.database().read(AuditTable::lastId);
     }
 
-    /** Restores, and returns a line for each thing that is now other than the backup has it. */
-    public static List<String> run(Path dir, @Nullable String jdbcUrl, Path file, char[] passphrase) {
-        BackupFile backup = BackupFile.open(file, passphrase);
+    /** Restores a backup. */
+    public static Result run(Path dir, @Nullable String jdbcUrl, BackupFile backup) {
         List<String> notes = new ArrayList<>();
         KeyFile keyFile = new KeyFile(dir);
         if (keyFile.exists()
@@ -53,25 +67,54 @@ public final class Restore {
                         .equals(backup.head().getSecrets().getIdentity())) {
             notes.add("The folder took on the backup's identity. Restart any server that runs on it.");
         }
-        try (Store store = Store.open(dir, jdbcUrl, backup.head().getSecrets())) {
+        List<String> damaged = new ArrayList<>();
+        try (Store store = Store.openForRestore(dir, jdbcUrl, backup.head())) {
             Restore restore = new Restore(store, backup.head().getCreatedMillis());
-            backup.forEach(chunk -> notes.addAll(store.database().write(Scope.ALL, sql -> restore.merge(sql, chunk))));
-            store.database().change(Scope.ALL, sql -> {
-                String address = backup.head().getAddress();
-                if (!address.isEmpty() && Settings.get(sql, Settings.ADDRESS).isEmpty()) {
-                    Settings.put(sql, Settings.ADDRESS, address);
+            Database database = store.database();
+            backup.forEach(
+                    chunk -> notes.addAll(database.write(Scope.ALL, sql -> restore.mergeAllButKeys(sql, chunk))));
+            backup.forEach(chunk -> {
+                if (chunk.getKeysCount() > 0) {
+                    notes.addAll(database.write(Scope.ALL, sql -> restore.mergeKeys(sql, chunk)));
+                    damaged.addAll(database.read(sql -> restore.stillDamaged(sql, chunk)));
                 }
-                Control.record(
-                        sql,
-                        "restore",
-                        "",
-                        "backup of " + Instant.ofEpochMilli(backup.head().getCreatedMillis()));
             });
+            database.change(Scope.ALL, sql -> restore.finish(sql, backup.head().getAddress()));
+        } catch (StoreFailure e) {
+            throw e.forOperator();
         }
-        return List.copyOf(notes);
+        if (!damaged.isEmpty()) {
+            notes.add(DamagedKeys.describe(damaged) + " The backup has no good copy.");
+        }
+        return new Result(List.copyOf(notes), List.copyOf(damaged));
     }
 
-    private List<String> merge(Sql sql, BackupChunk chunk) {
+    private List<String> mergeKeys(Sql sql, BackupChunk chunk) {
+        List<String> notes = new ArrayList<>();
+        for (BackupKey key : chunk.getKeysList()) {
+            new KeyMerge(sql, store.vault(), key, notes).run();
+        }
+        return notes;
+    }
+
+    private List<String> stillDamaged(Sql sql, BackupChunk chunk) {
+        return chunk.getKeysList().stream()
+                .filter(saved -> !BackupFile.isWhole(saved))
+                .flatMap(saved -> KeyTable.find(sql, KeyId.of(saved.getKey())).stream())
+                .filter(key -> store.vault().isDamaged(sql, key))
+                .map(DamagedKeys::name)
+                .toList();
+    }
+
+    private void finish(Sql sql, String address) {
+        if (!address.isEmpty() && Settings.get(sql, Settings.ADDRESS).isEmpty()) {
+            Settings.put(sql, Settings.ADDRESS, address);
+        }
+        RestoreState.finish(sql, backupMillis);
+        Control.record(sql, "restore", "", "backup of " + Instant.ofEpochMilli(backupMillis));
+    }
+
+    private List<String> mergeAllButKeys(Sql sql, BackupChunk chunk) {
         List<String> notes = new ArrayList<>();
         for (ClientRow client : chunk.getClientsList()) {
             mergeClient(sql, client).ifPresent(notes::add);
@@ -82,9 +125,6 @@ public final class Restore {
         for (FenceRow fence : chunk.getFencesList()) {
             KeyId key = new KeyId(fence.getClient(), fence.getKey().getKeyId());
             GenerationTable.fence(sql, key, fence.getKey().getGeneration());
-        }
-        for (BackupKey key : chunk.getKeysList()) {
-            new KeyMerge(sql, store.vault(), key, notes).run();
         }
         for (AuditRow row : chunk.getAuditList()) {
             if (lastEntry == 0 || !AuditTable.contains(sql, row, lastEntry)) {
@@ -98,11 +138,9 @@ public final class Restore {
         if (ClientTable.peers(sql).stream().anyMatch(known -> known.getName().equals(saved.getName()))) {
             return Optional.empty();
         }
-        // Only the log tells a peer that was removed, perhaps after a theft, from one that was never here.
-        Map<AuditTable.Filter, Object> since =
-                Map.of(AuditTable.Filter.ACTION, "peer", AuditTable.Filter.SINCE, backupMillis);
-        if (AuditTable.list(sql, since, Integer.MAX_VALUE, false).stream()
-                .anyMatch(row -> row.getDetail().equals(Control.removal(saved.getName())))) {
+        // If a later backup was restored and the peer is not here, it was removed before that backup was taken.
+        if (RemovedPeerTable.wasRemovedSince(sql, saved.getName(), backupMillis)
+                || RestoreState.isSuperseded(sql, backupMillis)) {
             return Optional.of("Peer " + saved.getName() + " stays removed.");
         }
         ClientTable.putPeer(sql, saved.getName(), saved.getPin());

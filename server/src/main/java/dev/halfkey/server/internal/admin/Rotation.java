@@ -13,12 +13,16 @@ import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.internal.store.Vault;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Replaces the master key while the server runs. The new key is in the key file before any share is sealed under it,
- * and the old one stays until none is, so a rotation can stop anywhere and be run again.
+ * and the old one stays until none is, so a rotation can stop anywhere and be run again. A damaged share stays as
+ * it is, and so does the key that sealed it, without which the share could never be salvaged.
  */
 public record Rotation(Store store) {
     /** Adds a new key to the key file, unless a rotation to its last is yet to be finished. */
@@ -35,18 +39,23 @@ public record Rotation(Store store) {
         });
     }
 
-    /** Seals every share under the last key of the key file, and then erases the others. */
+    /** Seals every share under the last key of the key file, erases the others, and reports damaged shares. */
     public void rotate() {
         if (!store.database().isShared()) {
             stage();
         }
         ByteString target = store.keyFile().exclusively(this::switchOver);
+        List<String> damaged = new ArrayList<>();
         Pages.keys(
-                store.database(),
-                page -> store.database().change(Scope.ALL, sql -> page.forEach(key -> reseal(sql, key))));
+                store.database(), page -> damaged.addAll(store.database().write(Scope.ALL, sql -> reseal(sql, page))));
         store.keyFile().exclusively(() -> retire(target));
         store.database().change(Scope.of(""), sql -> Control.record(sql, "rotate", "", "master key"));
         store.database().scrub();
+        DamagedKeys.report(
+                damaged,
+                "Every other share is under the new master key. An old key stays in "
+                        + store.keyFile().path()
+                        + " while a damaged share is under it: restore a backup to repair that, then rotate again.");
     }
 
     private ByteString switchOver() {
@@ -61,16 +70,26 @@ public record Rotation(Store store) {
         return target;
     }
 
-    private void reseal(Sql sql, KeyRow key) {
-        KeyId id = KeyId.of(key);
-        for (GenerationRow row : GenerationTable.of(sql, id)) {
-            if (!row.getMasterKeyId().equals(Vault.current(sql))) {
-                byte[] share = store.vault().open(key, row);
-                GenerationTable.erase(sql, id, row.getGeneration());
-                GenerationTable.insert(sql, id, store.vault().seal(sql, key, row.toBuilder(), share));
+    /** Returns the names of the keys that are damaged. */
+    private List<String> reseal(Sql sql, List<KeyRow> keys) {
+        Set<String> damaged = new LinkedHashSet<>();
+        ByteString current = Vault.current(sql);
+        for (KeyRow key : keys) {
+            KeyId id = KeyId.of(key);
+            for (GenerationRow row : GenerationTable.of(sql, id)) {
+                byte[] share = store.vault().tryOpen(sql, key, row).orElse(null);
+                if (share == null) {
+                    damaged.add(DamagedKeys.name(key));
+                    continue;
+                }
+                if (!row.getMasterKeyId().equals(current)) {
+                    GenerationTable.erase(sql, id, row.getGeneration());
+                    GenerationTable.insert(sql, id, store.vault().seal(sql, key, row.toBuilder(), share));
+                }
                 Arrays.fill(share, (byte) 0);
             }
         }
+        return List.copyOf(damaged);
     }
 
     private boolean retire(ByteString target) {
@@ -80,7 +99,10 @@ public record Rotation(Store store) {
         }
         ServerSecrets secrets = store.keyFile().read();
         List<ByteString> keys = secrets.getMasterKeysList();
-        List<ByteString> kept = keys.subList(keys.indexOf(target), keys.size());
+        List<ByteString> inUse = store.database().read(GenerationTable::masterKeysInUse);
+        List<ByteString> kept = keys.stream()
+                .filter(key -> keys.indexOf(key) >= keys.indexOf(target) || inUse.contains(Vault.idOf(key)))
+                .toList();
         store.keyFile()
                 .write(secrets.toBuilder()
                         .clearMasterKeys()
@@ -89,10 +111,27 @@ public record Rotation(Store store) {
         return true;
     }
 
-    private static boolean isFinished(Sql sql, ByteString masterKey) {
+    /** Tells whether a master key seals new shares, and every share that is not damaged. */
+    private boolean isFinished(Sql sql, ByteString masterKey) {
         ByteString id = Vault.idOf(masterKey);
-        return Vault.current(sql).equals(id)
-                && GenerationTable.masterKeysInUse(sql).stream().allMatch(id::equals);
+        if (!Vault.current(sql).equals(id)) {
+            return false;
+        }
+        List<KeyRow> unfinished = new ArrayList<>();
+        if (!GenerationTable.masterKeysInUse(sql).stream().allMatch(id::equals)) {
+            Pages.keys(
+                    sql,
+                    page -> page.stream()
+                            .filter(key -> needsResealing(sql, key, id))
+                            .forEach(unfinished::add));
+        }
+        return unfinished.isEmpty();
+    }
+
+    private boolean needsResealing(Sql sql, KeyRow key, ByteString masterKeyId) {
+        return GenerationTable.of(sql, KeyId.of(key)).stream()
+                .anyMatch(row -> !row.getMasterKeyId().equals(masterKeyId)
+                        && store.vault().opens(sql, key, row));
     }
 
     private static ByteString last(ServerSecrets secrets) {

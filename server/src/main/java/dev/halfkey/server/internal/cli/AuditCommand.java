@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.common.Json;
 import dev.halfkey.server.AuditEntry;
 import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.ServerAdmin;
@@ -42,7 +43,10 @@ final class AuditCommand extends ListCommand<AuditEntry> {
     @Nullable
     String outcome;
 
-    @Option(names = "--digest", paramLabel = "HEX", description = "Only requests to sign this digest.")
+    @Option(
+            names = "--digest",
+            paramLabel = "HEX",
+            description = "Only requests to sign this digest, or another that ECDSA signs as the same number.")
     @Nullable
     String digest;
 
@@ -99,8 +103,8 @@ final class AuditCommand extends ListCommand<AuditEntry> {
     }
 
     @Override
-    Output.Json json(AuditEntry entry) {
-        return new Output.Json()
+    Json json(AuditEntry entry) {
+        return new Json()
                 .put("id", entry.id())
                 .put("time", entry.time())
                 .put("client", entry.client())

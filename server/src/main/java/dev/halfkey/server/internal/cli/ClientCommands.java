@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.common.Json;
 import dev.halfkey.server.ClientStatus;
 import dev.halfkey.server.internal.admin.Control;
 import java.time.Duration;
@@ -36,7 +37,7 @@ final class ClientCommands {
 
         @Override
         void run(Main main) {
-            main.withAdmin(admin -> {
+            main.withAdminOfNewOrExisting(admin -> {
                 String where = address != null
                         ? address
                         : main.variable("HALFKEY_ADDRESS").orElseGet(admin::lastAddress);
@@ -67,8 +68,8 @@ final class ClientCommands {
         }
 
         @Override
-        Output.Json json(ClientStatus client) {
-            return new Output.Json()
+        Json json(ClientStatus client) {
+            return new Json()
                     .put("client", client.name())
                     .put("revoked", client.isRevoked())
                     .put("enrolled", client.enrolled())

@@ -1,11 +1,15 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.SigningException;
+import dev.halfkey.common.Json;
 import dev.halfkey.server.KeyStatus;
 import dev.halfkey.server.ServerAdmin;
+import dev.halfkey.server.internal.admin.DamagedKeys;
 import dev.halfkey.server.internal.cli.Values.KeyName;
 import dev.halfkey.server.internal.keys.Guards;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,15 +42,25 @@ final class KeyCommands {
 
         @Override
         void run(Main main) {
-            main.withAdmin(admin -> print(main, admin.keys()));
+            main.withAdmin(admin -> {
+                List<KeyStatus> keys = admin.keys();
+                print(main, keys);
+                main.out.flush();
+                DamagedKeys.report(
+                        keys.stream()
+                                .filter(KeyStatus::isDamaged)
+                                .map(key -> key.client() + "/" + key.name())
+                                .toList(),
+                        "Restore a backup from before the damage to repair it.");
+            });
         }
 
         @Override
         Object[] cells(KeyStatus key) {
             return new Object[] {
                 key.client() + "/" + key.name(),
-                key.scheme(),
-                key.curve(),
+                described(key, key::scheme),
+                described(key, key::curve),
                 key.generation(),
                 key.signatures(),
                 key.perHour().isPresent() ? key.perHour().getAsLong() : "",
@@ -55,12 +69,12 @@ final class KeyCommands {
         }
 
         @Override
-        Output.Json json(KeyStatus key) {
-            return new Output.Json()
+        Json json(KeyStatus key) {
+            return new Json()
                     .put("client", key.client())
                     .put("key", key.name())
-                    .put("scheme", key.scheme())
-                    .put("curve", key.curve())
+                    .put("scheme", described(key, key::scheme))
+                    .put("curve", described(key, key::curve))
                     .put("publicKey", key.publicKey())
                     .put("created", key.created())
                     .put("imported", key.isImported())
@@ -68,6 +82,7 @@ final class KeyCommands {
                     .put("generationsHeld", key.generationsHeld())
                     .put("state", state(key))
                     .put("pending", key.isPending())
+                    .put("damaged", key.isDamaged())
                     .put("disabled", key.isDisabled())
                     .put("locked", key.isLocked())
                     .put("lockReason", key.lockReason().orElse(null))
@@ -77,7 +92,22 @@ final class KeyCommands {
                     .put("signatures", key.signatures());
         }
 
+        /** Returns part of a key's description, or nothing if that is where the damage is. */
+        private static Object described(KeyStatus key, Supplier<Object> part) {
+            try {
+                return part.get();
+            } catch (SigningException e) {
+                if (key.isDamaged()) {
+                    return "";
+                }
+                throw e;
+            }
+        }
+
         private static String state(KeyStatus key) {
+            if (key.isDamaged()) {
+                return "damaged";
+            }
             if (key.isLocked()) {
                 return "locked";
             }
@@ -93,7 +123,7 @@ final class KeyCommands {
         private static String remarks(KeyStatus key) {
             List<String> remarks = new ArrayList<>();
             key.lockReason().ifPresent(remarks::add);
-            if (key.isLocked() && key.isDisabled()) {
+            if ((key.isDamaged() || key.isLocked()) && key.isDisabled()) {
                 remarks.add("disabled");
             }
             if (key.strikes() > 0) {
@@ -134,8 +164,9 @@ final class KeyCommands {
             name = "unlock",
             description = {
                 "Lifts the lock that a failed check set.",
-                "Find the cause first: the client may be trying to learn the server's share. A Lindell key can be"
-                        + " unlocked three times in its life, and then signs only after a refresh."
+                "Find the cause first: the client may be trying to learn the server's share. A Lindell key is"
+                        + " unlocked only while its failures can have leaked at most 24 bits of that share, and at"
+                        + " most three times. It then signs only after a refresh."
             },
             footer = {
                 "  halfkey-server audit --key alice/release --outcome locked",
@@ -151,7 +182,7 @@ final class KeyCommands {
             KeyStatus status = admin.key(client, key);
             return "Unlocked " + name + ". "
                     + (status.needsRefresh()
-                            ? "That was unlock " + status.unlocks() + " of " + Guards.MAX_UNLOCKS
+                            ? "That was unlock " + status.unlocks() + " of at most " + Guards.MAX_UNLOCKS
                                     + ". To sign, its client must"
                             : "Its client should now")
                     + " run 'halfkey refresh " + key + "'.";

@@ -2,8 +2,11 @@ package dev.halfkey.server.internal.cli;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.Text;
+import dev.halfkey.common.UserFolder;
 import dev.halfkey.server.ServerAdmin;
-import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.Store;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -54,23 +58,25 @@ import picocli.CommandLine.ScopeType;
             PeerCommands.Peer.class,
             PeerCommands.Peers.class,
             StoreCommands.Backup.class,
-            StoreCommands.Restore.class,
+            StoreCommands.RestoreBackup.class,
             StoreCommands.Rotate.class,
             RecoverCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {
     private static final int INTERNAL_ERROR = 70;
+    private static final String DEFAULT_FOLDER = ".halfkey-server";
 
     final PrintWriter out;
     final PrintWriter err;
+    final PassphraseSources passphrases = new PassphraseSources(this);
     private final Map<String, String> environment;
 
     @Option(
             names = "--dir",
             paramLabel = "DIR",
             scope = ScopeType.INHERIT,
-            description = "The folder of the master key, TLS identity and SQLite file, made on first use. Default:"
+            description = "The folder of the master key, TLS identity and SQLite file. Default:"
                     + " HALFKEY_DIR, or ~/.halfkey-server.")
     @Nullable
     Path dir;
@@ -160,7 +166,8 @@ public final class Main {
         }
         return variable("HALFKEY_DIR")
                 .map(Path::of)
-                .orElseGet(() -> Path.of(variable("HOME").orElse(System.getProperty("user.home")), ".halfkey-server"));
+                .or(() -> variable("HOME").map(home -> Path.of(home, DEFAULT_FOLDER)))
+                .orElseGet(() -> UserFolder.resolve(DEFAULT_FOLDER, null, "HALFKEY_DIR"));
     }
 
     @Nullable
@@ -171,22 +178,48 @@ public final class Main {
         }
         return Optional.ofNullable(dbPasswordFile)
                 .or(() -> variable("HALFKEY_DB_PASSWORD_FILE").map(Path::of))
-                .map(file -> new String(Passphrases.firstLine(file)))
+                .map(passphrases::password)
                 .or(() -> variable("HALFKEY_DB_PASSWORD"))
                 .map(password -> url + (url.contains("?") ? "&" : "?") + "password="
                         + URLEncoder.encode(password, StandardCharsets.UTF_8))
                 .orElse(url);
     }
 
+    /** Runs work on a server that must exist, so that a mistyped folder never passes for an empty server. */
     void withAdmin(Consumer<ServerAdmin> work) {
-        try (ServerAdmin admin = ServerAdmin.open(dir(), jdbcUrl())) {
+        String url = jdbcUrl();
+        try (Store store = Store.openExisting(dir(), url)) {
+            if (store.isHalfRestored()) {
+                say("Warning: a restore into " + dir() + " is unfinished. Wait for it, or repeat it.");
+            }
+        }
+        try (ServerAdmin admin = ServerAdmin.open(dir(), url)) {
             work.accept(admin);
+        }
+    }
+
+    void withAdminOfNewOrExisting(Consumer<ServerAdmin> work) {
+        try (ServerAdmin admin = mayMakeServer(() -> ServerAdmin.open(dir(), jdbcUrl()))) {
+            work.accept(admin);
+        }
+    }
+
+    /** Runs work that makes a server if the folder has none, and says so if it does. */
+    <T> T mayMakeServer(Supplier<T> work) {
+        KeyFile keyFile = new KeyFile(dir());
+        boolean existed = keyFile.exists();
+        try {
+            return work.get();
+        } finally {
+            if (!existed && keyFile.exists()) {
+                say("Made a new server in " + dir() + ".");
+            }
         }
     }
 
     /** Tells the operator something, in one line that nothing it quotes can break. */
     void say(String message) {
-        err.println(AuditTable.plain(message.replaceAll("jdbc:(?!postgresql://HOST)\\S+", "JDBC_URL")));
+        err.println(Text.printable(message.replaceAll("jdbc:(?!postgresql://HOST)\\S+", "JDBC_URL")));
         err.flush();
     }
 

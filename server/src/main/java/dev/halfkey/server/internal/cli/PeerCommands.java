@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.common.Json;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.server.internal.store.KeyFile;
 import java.util.List;
@@ -24,7 +25,7 @@ final class PeerCommands {
             if (file.exists()) {
                 main.out.println(Identity.from(file.read().getIdentity()).pin());
             } else {
-                main.withAdmin(admin -> main.out.println(admin.pin()));
+                main.withAdminOfNewOrExisting(admin -> main.out.println(admin.pin()));
             }
         }
     }
@@ -52,13 +53,12 @@ final class PeerCommands {
             if (remove == (pin != null)) {
                 throw Values.bad("Give either the peer's PIN or --remove.");
             }
-            main.withAdmin(admin -> {
-                if (pin == null) {
-                    admin.removePeer(name);
-                } else {
-                    admin.peer(name, pin);
-                }
-            });
+            String given = pin;
+            if (given == null) {
+                main.withAdmin(admin -> admin.removePeer(name));
+            } else {
+                main.withAdminOfNewOrExisting(admin -> admin.peer(name, given));
+            }
             main.say((remove ? "Removed" : "Pinned") + " the peer " + name + ".");
         }
     }
@@ -80,8 +80,8 @@ final class PeerCommands {
         }
 
         @Override
-        Output.Json json(Map.Entry<String, String> peer) {
-            return new Output.Json().put("peer", peer.getKey()).put("pin", peer.getValue());
+        Json json(Map.Entry<String, String> peer) {
+            return new Json().put("peer", peer.getKey()).put("pin", peer.getValue());
         }
     }
 }

@@ -1,11 +1,13 @@
 package dev.halfkey.server.internal.cli;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.Passphrase;
+import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.server.internal.admin.KeyExport;
 import dev.halfkey.server.internal.admin.Recovery;
-import dev.halfkey.server.internal.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -26,7 +28,8 @@ import picocli.CommandLine.Parameters;
             "Rebuilds a whole private key from backups, in an emergency.",
             "The key then exists in one place, beyond any limit, audit or revocation, and no refresh undoes that."
                     + " Run it on an offline machine. To go on signing, use 'restore' instead.",
-            "A passphrase without a file comes from HALFKEY_PASSPHRASE, or a prompt."
+            "A passphrase without a file comes from HALFKEY_PASSPHRASE (HALFKEY_SERVER_PASSPHRASE for the server"
+                    + " backups), or a prompt."
         },
         footer = {
             "  halfkey-server recover release --client-backup alice.backup \\",
@@ -85,8 +88,10 @@ final class RecoverCommand extends Subcommand {
         if (passphraseFiles.size() > 1 && passphraseFiles.size() != serverBackups.size()) {
             throw Values.bad("Give one --passphrase-file for all server backups, or one for each.");
         }
-        Recovery recovery = Passphrases.existing(
-                main, clientPassphraseFile, clientBackup, passphrase -> new Recovery(key, clientBackup, passphrase));
+        Passphrase ofClient = PassphraseSources.forClient(
+                "Passphrase of " + clientBackup, "--client-passphrase-file", clientPassphraseFile);
+        Recovery recovery = Passphrase.lend(
+                ofClient.read(main.passphrases), passphrase -> new Recovery(key, clientBackup, passphrase));
         if (recovery.key().curve().isEcdsa() == rawScalar) {
             throw Values.bad(
                     rawScalar
@@ -109,7 +114,9 @@ final class RecoverCommand extends Subcommand {
         Scalar whole = recovery.privateKey(child);
         String publicKey =
                 HexFormat.of().formatHex(whole.group().multiplyBase(whole).encode());
-        Passphrases.chosen(main, keyPassphraseFile, out, passphrase -> write(whole, passphrase));
+        Passphrase ofKey =
+                PassphraseSources.forClient("New passphrase for " + out, "--key-passphrase-file", keyPassphraseFile);
+        Passphrase.lend(ofKey.choose(main.passphrases), passphrase -> write(whole, passphrase));
         whole.wipe();
         main.say("WARNING: " + out + " holds the whole private key. Whoever has it and its passphrase can sign, beyond"
                 + " any server's limits, audit or revocation. Move to a new key, then destroy the file.");
@@ -121,7 +128,7 @@ final class RecoverCommand extends Subcommand {
     }
 
     private static void add(Main main, Recovery recovery, List<Path> backups, @Nullable Path passphraseFile) {
-        Passphrases.existing(main, passphraseFile, backups.get(0), passphrase -> {
+        main.passphrases.ofBackup(passphraseFile, backups.get(0), passphrase -> {
             backups.forEach(backup -> recovery.add(backup, passphrase));
             return backups;
         });
@@ -136,7 +143,7 @@ final class RecoverCommand extends Subcommand {
             PrivateFiles.replace(out, stream -> stream.write(bytes));
             return out;
         } catch (IOException e) {
-            throw PrivateFiles.failure(ErrorCode.BAD_INPUT, "write", out, e);
+            throw FileErrors.of(ErrorCode.BAD_INPUT, "write", out, e);
         }
     }
 }

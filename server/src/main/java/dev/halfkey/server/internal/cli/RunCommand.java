@@ -70,7 +70,10 @@ final class RunCommand extends Subcommand {
     @Nullable
     Integer workers;
 
-    @Option(names = "--max-queued-requests", paramLabel = "N", description = "Default: 1024.")
+    @Option(
+            names = "--max-queued-requests",
+            paramLabel = "N",
+            description = "For clients, and as many again for strangers. Default: 1024.")
     @Nullable
     Integer maxQueuedRequests;
 
@@ -103,6 +106,13 @@ final class RunCommand extends Subcommand {
             description = "To send or read a frame, or to enrol. Default: 30s.")
     @Nullable
     Duration frameTimeout;
+
+    @Option(
+            names = "--drain-delay",
+            paramLabel = "TIME",
+            description = "To go on serving after SIGTERM while /health answers 503. Default: none.")
+    @Nullable
+    Duration drainDelay;
 
     @Option(
             names = "--drain-timeout",
@@ -142,8 +152,9 @@ final class RunCommand extends Subcommand {
         set(ticketLifetime, builder::ticketLifetime);
         set(idleTimeout, builder::idleTimeout);
         set(frameTimeout, builder::frameTimeout);
+        set(drainDelay, builder::drainDelay);
         set(drainTimeout, builder::drainTimeout);
-        try (SigningServer server = builder.start()) {
+        try (SigningServer server = main.mayMakeServer(builder::start)) {
             Shutdown shutdown = new Shutdown(server);
             main.out.println("listening on " + server.address());
             server.metricsAddress().ifPresent(address -> main.out.println("metrics on " + address));

@@ -1,6 +1,10 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.server.ServerAdmin;
+import dev.halfkey.server.internal.admin.BackupFile;
+import dev.halfkey.server.internal.admin.Restore;
 import dev.halfkey.server.internal.store.KeyFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +21,7 @@ final class StoreCommands {
         @Option(
                 names = "--passphrase-file",
                 paramLabel = "FILE",
-                description = "Holds the backup's passphrase. Default: HALFKEY_PASSPHRASE, or a prompt.")
+                description = "Holds the backup's passphrase. Default: HALFKEY_SERVER_PASSPHRASE, or a prompt.")
         @Nullable
         Path passphraseFile;
     }
@@ -39,7 +43,8 @@ final class StoreCommands {
                 throw Values.bad("A backup is written whole or not at all, so it cannot go to stdout. Name a file.");
             }
             main.withAdmin(admin -> {
-                long keys = Passphrases.chosen(main, passphraseFile, out, passphrase -> admin.backup(out, passphrase));
+                long keys =
+                        main.passphrases.forNewBackup(passphraseFile, out, passphrase -> admin.backup(out, passphrase));
                 main.say("Backed up " + keys + (keys == 1 ? " key" : " keys") + " from " + main.dir() + " to " + out
                         + ".");
             });
@@ -53,18 +58,22 @@ final class StoreCommands {
                 "It keeps every newer generation, lock and revocation that it finds, and says so."
             },
             footer = "  halfkey-server restore server.backup --dir /var/lib/halfkey")
-    static final class Restore extends Sealed {
+    static final class RestoreBackup extends Sealed {
         @Parameters(paramLabel = "FILE", description = "The backup.")
         Path file = Path.of("");
 
         @Override
         void run(Main main) {
-            Passphrases.existing(
-                            main,
-                            passphraseFile,
-                            file,
-                            passphrase -> ServerAdmin.restore(main.dir(), main.jdbcUrl(), file, passphrase))
-                    .forEach(main::say);
+            BackupFile backup =
+                    main.passphrases.ofBackup(passphraseFile, file, passphrase -> BackupFile.open(file, passphrase));
+            Restore.Result result = main.mayMakeServer(() -> Restore.run(main.dir(), main.jdbcUrl(), backup));
+            result.notes().forEach(main::say);
+            if (!result.damaged().isEmpty()) {
+                throw new SigningException(
+                        ErrorCode.DAMAGED_STORE,
+                        "Restored all of " + file + " but the damaged shares. To repair them, restore a backup from"
+                                + " before the damage.");
+            }
             main.say("Restored " + file + " into " + main.dir() + ".");
         }
     }

@@ -3,22 +3,22 @@ package dev.halfkey.server.internal.store;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.LockFile;
+import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.proto.server.ServerSecrets;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.function.Supplier;
 
 /** The file that holds a server's TLS identity and master keys. Every node needs a copy. */
 public record KeyFile(Path dir) {
     private static final ByteString HEADER = ByteString.copyFromUtf8("HALFKEYM\1");
     private static final int CHECKSUM_BYTES = 8;
-
-    /** File locks keep out other processes only. */
-    private static final Object THREADS = new Object();
+    private static final Duration LOCK_WAIT = Duration.ofMinutes(2);
 
     /** Returns where it is. */
     public Path path() {
@@ -43,33 +43,30 @@ public record KeyFile(Path dir) {
             }
             return ServerSecrets.parseFrom(body.substring(HEADER.size()));
         } catch (IOException e) {
-            throw PrivateFiles.failure(ErrorCode.DAMAGED_STORE, "read", path(), e);
+            throw FileErrors.of(ErrorCode.DAMAGED_STORE, "read", path(), e);
         }
     }
 
-    /** Replaces it durably. */
+    /** Replaces it durably. If it is a symbolic link, the file that it points to is replaced. */
     public void write(ServerSecrets secrets) {
         try {
             PrivateFiles.replace(path(), withChecksum(HEADER.concat(secrets.toByteString()))::writeTo);
         } catch (IOException e) {
-            throw PrivateFiles.failure(ErrorCode.DAMAGED_STORE, "write", path(), e);
+            throw FileErrors.of(ErrorCode.DAMAGED_STORE, "write", path(), e);
         }
     }
 
     /** Runs work that may change the file, alone among all who share the folder. Creates the folder if need be. */
     public <T> T exclusively(Supplier<T> work) {
-        Path lock = dir.resolve("lock");
-        synchronized (THREADS) {
-            try {
-                PrivateFiles.createFolder(dir);
-                PrivateFiles.createIfAbsent(lock);
-                try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.WRITE)) {
-                    channel.lock();
-                    return work.get();
-                }
-            } catch (IOException e) {
-                throw PrivateFiles.failure(ErrorCode.DAMAGED_STORE, "use the folder", dir, e);
-            }
+        try {
+            return LockFile.in(dir, "lock")
+                    .run("master.key", LOCK_WAIT.toNanos(), work)
+                    .orElseThrow(() -> new SigningException(
+                            ErrorCode.BUSY,
+                            "Another process has kept the folder " + dir + " locked for " + LOCK_WAIT.toMinutes()
+                                    + " minutes. Let it finish or stop it, then try again."));
+        } catch (IOException e) {
+            throw FileErrors.of(ErrorCode.DAMAGED_STORE, "use the folder", dir, e);
         }
     }
 

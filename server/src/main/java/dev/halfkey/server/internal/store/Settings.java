@@ -7,6 +7,15 @@ public final class Settings {
     /** The pin of the server that the database belongs to. */
     public static final String PIN = "pin";
 
+    /** The pin that a first start is about to write to the key file. */
+    static final String NEW_PIN = "new_pin";
+
+    /** While a restore is unfinished, when its backup was taken. */
+    static final String RESTORING = "restoring";
+
+    /** When the latest of the backups that were restored here was taken. */
+    static final String RESTORED = "restored";
+
     /** The id of the master key that seals new shares, in hex. */
     public static final String MASTER_KEY = "master_key";
 
@@ -29,5 +38,9 @@ public final class Settings {
                 "INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
                 name,
                 value);
+    }
+
+    static void remove(Sql sql, String name) {
+        sql.update("DELETE FROM settings WHERE name = ?", name);
     }
 }

@@ -9,16 +9,18 @@ import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Seals and opens shares. It reads the key file again when the database names a master key that it lacks. */
 public final class Vault {
     private final KeyFile file;
     private final SecureRandom random;
-    private volatile Map<ByteString, SealingKey> keys = Map.of();
+    private final Map<ByteString, SealingKey> keys = new ConcurrentHashMap<>();
 
     Vault(KeyFile file, SecureRandom random) {
         this.file = file;
@@ -61,21 +63,47 @@ public final class Vault {
                                 + " was altered or damaged. Restore a backup."));
     }
 
-    SealingKey masterKey(ByteString id) {
-        SealingKey key = keys.get(id);
-        if (key == null) {
-            Map<ByteString, SealingKey> fresh = file.read().getMasterKeysList().stream()
-                    .collect(Collectors.toMap(Vault::idOf, secret -> new SealingKey(secret.toByteArray())));
-            keys = fresh;
-            key = fresh.get(id);
+    /** Returns the share in a row, or nothing if the row is damaged. The caller wipes it. */
+    public Optional<byte[]> tryOpen(Sql sql, KeyRow key, GenerationRow row) {
+        Optional<SealingKey> masterKey = find(row.getMasterKeyId());
+        if (masterKey.isEmpty()) {
+            // A key file that has missed a rotation must not make every share look damaged.
+            requireCurrentKey(sql);
         }
-        if (key == null) {
-            throw new SigningException(
-                    ErrorCode.DAMAGED_STORE,
-                    "The database needs a master key that " + file.path()
-                            + " lacks. Copy that file from the node where the key was rotated.");
+        return masterKey.flatMap(found -> found.open(row.getShare().toByteArray(), binding(key, row.getGeneration())));
+    }
+
+    /** Tells whether the share in a row is undamaged. */
+    public boolean opens(Sql sql, KeyRow key, GenerationRow row) {
+        Optional<byte[]> share = tryOpen(sql, key, row);
+        share.ifPresent(bytes -> Arrays.fill(bytes, (byte) 0));
+        return share.isPresent();
+    }
+
+    /** Tells whether any share of a key is damaged. */
+    public boolean isDamaged(Sql sql, KeyRow key) {
+        return GenerationTable.of(sql, KeyId.of(key)).stream().anyMatch(row -> !opens(sql, key, row));
+    }
+
+    void requireCurrentKey(Sql sql) {
+        masterKey(current(sql));
+    }
+
+    private SealingKey masterKey(ByteString id) {
+        return find(id).orElseThrow(() -> new SigningException(
+                ErrorCode.DAMAGED_STORE,
+                "The database needs a master key that " + file.path()
+                        + " lacks. Copy that file from the node where the key was rotated."));
+    }
+
+    private Optional<SealingKey> find(ByteString id) {
+        if (!keys.containsKey(id)) {
+            // Keys that have left the file stay here, since a backup in progress may still see shares under them.
+            file.read()
+                    .getMasterKeysList()
+                    .forEach(secret -> keys.put(idOf(secret), new SealingKey(secret.toByteArray())));
         }
-        return key;
+        return Optional.ofNullable(keys.get(id));
     }
 
     /** Without this, whoever can write to the database could move a share to another owner, name or generation. */

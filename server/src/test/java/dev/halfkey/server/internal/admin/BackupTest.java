@@ -75,7 +75,7 @@ class BackupTest {
                 assertEquals(List.of("k99 share 1"), Rows.shares(fresh, "k99"));
                 assertEquals(Rows.key(old, "k0"), Rows.key(fresh, "k0"));
                 Listings listings = new Listings(fresh.database());
-                assertEquals(101, listings.keys().size());
+                assertEquals(101, new KeyListings(fresh).keys().size());
                 assertEquals(new Listings(old.database()).clients(), listings.clients());
                 assertEquals(Map.of("berlin", "11".repeat(32)), listings.peers());
                 assertEquals(

@@ -80,7 +80,7 @@ class CommandsTest extends Shell {
                 assertTrue(ok("clients").contains("alice   revoked"));
             }
             Path passphrase = Files.writeString(dir.resolve("passphrase"), "\ufeff" + PASSPHRASE + "\r\n");
-            environment.remove("HALFKEY_PASSPHRASE");
+            environment.keySet().removeIf(name -> name.endsWith("PASSPHRASE"));
             ok("--dir", file("new"), "restore", file("backup"), "--passphrase-file", passphrase.toString());
 
             try (SigningServer moved =
@@ -117,6 +117,7 @@ class CommandsTest extends Shell {
 
     @Test
     void badInput_getsOneLineAndItsExitCode() throws Exception {
+        ok("pin");
         fails(2, "Unmatched", "frobnicate");
         fails(2, "CLIENT", "revoke");
         fails(2, "No client is named bob", "revoke", "bob");
@@ -140,12 +141,8 @@ class CommandsTest extends Shell {
                 "not a Halfkey server backup",
                 "restore",
                 serverDir().resolve("master.key").toString());
-        fails(
-                7,
-                "in the way",
-                "keys",
-                "--dir",
-                serverDir().resolve("master.key").toString());
+        fails(7, "in the way", "pin", "--dir", serverDir().resolve("master.key").toString());
+        fails(2, "drain delay", "run", "--drain-delay", "999d");
         environment.put("HALFKEY_WORKERS", "0");
         fails(2, "workers must be at least 1", "run", "--listen", "127.0.0.1:0");
     }
@@ -186,6 +183,7 @@ class CommandsTest extends Shell {
             assertEquals(
                     "listening on " + Invitation.parse(ok("invite", "alice")).address(), ready);
             assertNotEquals("listening on 127.0.0.1:0", ready);
+            assertTrue(Files.readString(dir.resolve("log")).contains("Made a new server in " + serverDir()));
 
             process.toHandle().destroy();
 

@@ -26,6 +26,7 @@ abstract class Shell {
     void setEnvironment() {
         environment.put("HALFKEY_DIR", serverDir().toString());
         environment.put("HALFKEY_PASSPHRASE", PASSPHRASE);
+        environment.put("HALFKEY_SERVER_PASSPHRASE", PASSPHRASE);
     }
 
     Path serverDir() {
@@ -47,7 +48,7 @@ abstract class Shell {
         assertTrue(err.matches("halfkey-server: [ -~]*\n") && err.contains(words), err);
     }
 
-    private int execute(String... args) {
+    int execute(String... args) {
         StringWriter stdout = new StringWriter();
         StringWriter stderr = new StringWriter();
         int code = Main.execute(args, environment, new PrintWriter(stdout), new PrintWriter(stderr));

@@ -1,0 +1,81 @@
+package dev.halfkey.server.internal.admin;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
+import dev.halfkey.internal.identity.Identity;
+import dev.halfkey.proto.server.BackupHead;
+import dev.halfkey.proto.server.BackupKey;
+import dev.halfkey.server.internal.store.BackupTable;
+import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The file, if there is one, that a new backup is about to replace. */
+final class EarlierBackup {
+    private final Path file;
+    private final char[] passphrase;
+
+    EarlierBackup(Path file, char[] passphrase) {
+        this.file = file;
+        this.passphrase = passphrase;
+    }
+
+    /** Refuses anything but a backup of this server: a slip must not replace the master key or a good backup. */
+    void requireReplaceable(Store store) {
+        if (isAbsent()) {
+            return;
+        }
+        if (!BackupFile.startsAsOne(file)) {
+            throw Control.bad(file + " exists and is not a server backup. Choose another file.");
+        }
+        BackupHead head;
+        try {
+            ByteString fingerprint = BackupFile.fingerprint(file);
+            if (store.database().read(sql -> BackupTable.contains(sql, fingerprint))) {
+                return;
+            }
+            head = BackupFile.readHead(file, passphrase);
+        } catch (SigningException e) {
+            String reason = e.code().equals(ErrorCode.WRONG_PASSPHRASE) ? "has another passphrase" : "cannot be read";
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "The backup " + file + " " + reason + ", and may be another server's. Check the passphrase and"
+                            + " the server's folder, or choose another file.",
+                    e);
+        }
+        if (!Identity.from(head.getSecrets().getIdentity())
+                .pin()
+                .equals(store.identity().pin())) {
+            throw Control.bad(file + " is a backup of another server than the one in "
+                    + store.keyFile().dir() + ". Check the server's folder, or choose another file.");
+        }
+    }
+
+    /** Returns what it holds of some keys, or fails if it cannot be read. */
+    Map<KeyId, BackupKey> copiesOf(Set<KeyId> keys) {
+        Map<KeyId, BackupKey> copies = new HashMap<>();
+        if (!isAbsent()) {
+            BackupFile.open(file, passphrase)
+                    .forEach(chunk -> chunk.getKeysList().stream()
+                            .filter(key -> keys.contains(KeyId.of(key.getKey())))
+                            .forEach(key -> copies.put(KeyId.of(key.getKey()), key)));
+        }
+        return copies;
+    }
+
+    /** An empty file, such as one from {@code mktemp}, counts as none. */
+    private boolean isAbsent() {
+        try {
+            return Files.notExists(file) || (Files.size(file) == 0 && Files.isRegularFile(file));
+        } catch (IOException e) {
+            throw FileErrors.of(ErrorCode.BAD_INPUT, "write", file, e);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.halfkey.server.internal.admin;
+
+import dev.halfkey.Curve;
+import dev.halfkey.Scheme;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.server.KeyStatus;
+import dev.halfkey.server.internal.keys.Guards;
+import dev.halfkey.server.internal.keys.Shares;
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.Store;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Keys as the public API shows them. */
+public record KeyListings(Store store) {
+    /** Lists the keys by client and name. */
+    public List<KeyStatus> keys() {
+        List<KeyStatus> keys = new ArrayList<>();
+        store.database().snapshot(sql -> {
+            Pages.keys(
+                    sql,
+                    page -> page.stream().filter(key -> !key.getDeleted()).forEach(key -> keys.add(key(sql, key))));
+            return keys;
+        });
+        keys.sort(Comparator.comparing(KeyStatus::client).thenComparing(KeyStatus::name));
+        return List.copyOf(keys);
+    }
+
+    /** Finds one key. */
+    public KeyStatus key(String client, String name) {
+        return store.database().snapshot(sql -> key(sql, Control.find(sql, client, name)));
+    }
+
+    private KeyStatus key(Sql sql, KeyRow key) {
+        List<GenerationRow> rows = GenerationTable.of(sql, KeyId.of(key));
+        List<GenerationRow> committed =
+                rows.stream().filter(row -> row.getPosition() > 0).toList();
+        GenerationRow active =
+                committed.isEmpty() ? GenerationRow.getDefaultInstance() : committed.get(committed.size() - 1);
+        return new Key(
+                key,
+                active.getGeneration().getNumber(),
+                committed.size(),
+                rows.size() > committed.size(),
+                active.getEpoch() < key.getGuard().getMinEpoch(),
+                rows.stream().anyMatch(row -> !store.vault().opens(sql, key, row)));
+    }
+
+    private record Key(
+            KeyRow row,
+            long generation,
+            int generationsHeld,
+            boolean isPending,
+            boolean needsRefresh,
+            boolean isDamaged)
+            implements KeyStatus {
+        @Override
+        public String client() {
+            return row.getClient();
+        }
+
+        @Override
+        public String name() {
+            return row.getName();
+        }
+
+        @Override
+        public Scheme scheme() {
+            return Shares.info(row).suite().scheme();
+        }
+
+        @Override
+        public Curve curve() {
+            return Curve.forName(Shares.description(row).getCurve());
+        }
+
+        @Override
+        public String publicKey() {
+            return generation == 0
+                    ? ""
+                    : HexFormat.of().formatHex(row.getPublicKey().toByteArray());
+        }
+
+        @Override
+        public Instant created() {
+            return Instant.ofEpochMilli(row.getCreatedMillis());
+        }
+
+        @Override
+        public boolean isImported() {
+            return row.getImported();
+        }
+
+        @Override
+        public boolean isDisabled() {
+            return row.getGuard().getDisabled();
+        }
+
+        @Override
+        public boolean isLocked() {
+            return Guards.isLocked(row.getGuard());
+        }
+
+        @Override
+        public Optional<String> lockReason() {
+            return isLocked() ? Optional.of(row.getGuard().getLockReason()) : Optional.empty();
+        }
+
+        @Override
+        public int strikes() {
+            return row.getGuard().getStrikes();
+        }
+
+        @Override
+        public int unlocks() {
+            return row.getGuard().getUnlocks();
+        }
+
+        @Override
+        public OptionalLong perHour() {
+            return row.getGuard().hasPerHour() ? OptionalLong.of(row.getGuard().getPerHour()) : OptionalLong.empty();
+        }
+
+        @Override
+        public long signatures() {
+            return row.getGuard().getSignatures();
+        }
+
+        @Override
+        public String toString() {
+            return client() + "/" + name();
+        }
+    }
+}

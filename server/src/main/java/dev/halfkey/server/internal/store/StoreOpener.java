@@ -1,0 +1,190 @@
+package dev.halfkey.server.internal.store;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.PrivateFiles;
+import dev.halfkey.internal.identity.Identity;
+import dev.halfkey.internal.seal.SealingKey;
+import dev.halfkey.proto.server.BackupHead;
+import dev.halfkey.proto.server.ServerSecrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes sure that a key file and a database belong together, and writes whichever is new.
+ *
+ * <p>A key file whose database names no server is refused: an empty database in place of the real one would revoke
+ * nobody, and its backup would replace the good one. A first start therefore announces its new pin in the database
+ * before it writes the key file, so that it can be repeated wherever it stops.
+ */
+final class StoreOpener {
+    private final Path dir;
+    private final KeyFile keyFile;
+    private final boolean sqlite;
+    private final Dialect dialect;
+    private final SecureRandom random = new SecureRandom();
+    private final Vault vault;
+
+    StoreOpener(Path dir, @Nullable String jdbcUrl) {
+        this.dir = dir;
+        this.keyFile = new KeyFile(dir);
+        this.sqlite = jdbcUrl == null;
+        this.dialect = jdbcUrl == null ? new Sqlite(sqliteFile(dir)) : new Postgres(jdbcUrl);
+        this.vault = new Vault(keyFile, random);
+    }
+
+    static Path sqliteFile(Path dir) {
+        return dir.resolve("halfkey.db").toAbsolutePath();
+    }
+
+    static SigningException wrongKeyFile(Path dir) {
+        return new SigningException(
+                ErrorCode.DAMAGED_STORE,
+                "The database belongs to a server whose master.key is not in " + dir
+                        + ". Copy that file from one of its nodes, or restore a backup.");
+    }
+
+    Store open() {
+        // A node with its key file needs no lock on the folder, which may be a read-only mount.
+        return open(sqlite || !keyFile.exists(), () -> {
+            boolean isNew = !keyFile.exists();
+            return pair(isNew ? create() : Database.openExisting(dialect).orElseThrow(this::emptied), database -> {
+                ServerSecrets secrets = isNew ? createSecrets(database) : keyFile.read();
+                return database.write(Scope.ALL, sql -> claim(sql, secrets));
+            });
+        });
+    }
+
+    Store openForRestore(BackupHead backup) {
+        return open(
+                true,
+                () -> pair(
+                        Database.openExisting(dialect).orElseGet(() -> createForRestore(backup.getSecrets())),
+                        database -> database.write(Scope.ALL, sql -> claimForRestore(sql, backup))));
+    }
+
+    private Store open(boolean lockFolder, Supplier<Store> opening) {
+        PrivateFiles.clearTemporaries(dir);
+        try {
+            return lockFolder ? keyFile.exclusively(opening) : opening.get();
+        } catch (StoreFailure e) {
+            throw e.forOperator();
+        }
+    }
+
+    private Store pair(Database database, Function<Database, ServerSecrets> claim) {
+        try {
+            return new Store(keyFile, Identity.from(claim.apply(database).getIdentity()), database, vault, random);
+        } catch (RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    private Database create() {
+        if (sqlite) {
+            try {
+                PrivateFiles.createIfAbsent(sqliteFile(dir));
+            } catch (IOException e) {
+                throw FileErrors.of(ErrorCode.DAMAGED_STORE, "create", sqliteFile(dir), e);
+            }
+        }
+        return new Database(dialect);
+    }
+
+    /** The key file comes first, so that no start after a crash takes the folder for a new server's. */
+    private Database createForRestore(ServerSecrets restored) {
+        if (!keyFile.exists()) {
+            keyFile.write(restored);
+        } else if (!pin(keyFile.read()).equals(pin(restored))) {
+            throw anotherServer();
+        }
+        return create();
+    }
+
+    private ServerSecrets createSecrets(Database database) {
+        ServerSecrets secrets = ServerSecrets.newBuilder()
+                .setIdentity(Identity.generate(random).stored())
+                .addMasterKeys(Store.randomBytes(random, SealingKey.LENGTH))
+                .build();
+        database.change(Scope.ALL, sql -> {
+            if (Settings.get(sql, Settings.PIN).isPresent()) {
+                throw wrongKeyFile(dir);
+            }
+            Settings.put(sql, Settings.NEW_PIN, pin(secrets));
+        });
+        keyFile.write(secrets);
+        return secrets;
+    }
+
+    private ServerSecrets claim(Sql sql, ServerSecrets held) {
+        Optional<String> owner = Settings.get(sql, Settings.PIN);
+        String expected = owner.or(() -> Settings.get(sql, Settings.NEW_PIN)).orElseThrow(this::emptied);
+        if (!expected.equals(pin(held))) {
+            throw wrongKeyFile(dir);
+        }
+        if (owner.isEmpty()) {
+            setOwner(sql, held);
+        }
+        vault.requireCurrentKey(sql);
+        return held;
+    }
+
+    private ServerSecrets claimForRestore(Sql sql, BackupHead backup) {
+        ServerSecrets restored = backup.getSecrets();
+        Optional<String> owner = Settings.get(sql, Settings.PIN);
+        boolean sameServer = owner.equals(Optional.of(pin(restored)));
+        boolean unused = ClientTable.all(sql).isEmpty();
+        ServerSecrets held = keyFile.exists() ? keyFile.read() : null;
+        if (held == null || !pin(held).equals(pin(restored))) {
+            // A key file is replaced only if this very database shows that it guards nothing.
+            if (held == null ? !unused && !sameServer : !unused || !owner.equals(Optional.of(pin(held)))) {
+                throw anotherServer();
+            }
+            keyFile.write(restored);
+            held = restored;
+        }
+        if (owner.isEmpty() || (unused && !sameServer)) {
+            setOwner(sql, held);
+        }
+        claim(sql, held);
+        RestoreState.begin(sql, backup.getCreatedMillis());
+        return held;
+    }
+
+    private static void setOwner(Sql sql, ServerSecrets secrets) {
+        Settings.put(sql, Settings.PIN, pin(secrets));
+        Settings.remove(sql, Settings.NEW_PIN);
+        RestoreState.forget(sql);
+        Vault.setCurrent(sql, secrets.getMasterKeys(0));
+    }
+
+    private SigningException emptied() {
+        boolean missing = sqlite && Files.notExists(sqliteFile(dir));
+        return new SigningException(
+                ErrorCode.DAMAGED_STORE,
+                "The folder " + dir + " has a master key, but "
+                        + (missing
+                                ? "no halfkey.db. Name its PostgreSQL database with --db,"
+                                : "the database is empty. Check that it is the right database,")
+                        + " or restore a backup.");
+    }
+
+    private SigningException anotherServer() {
+        return new SigningException(
+                ErrorCode.BAD_INPUT,
+                "The backup comes from another server than the one in " + dir
+                        + ". Restore it into a new folder and an empty database.");
+    }
+
+    private static String pin(ServerSecrets secrets) {
+        return Identity.from(secrets.getIdentity()).pin().toString();
+    }
+}
