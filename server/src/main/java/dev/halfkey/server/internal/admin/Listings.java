@@ -10,6 +10,7 @@ import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.Database;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +32,11 @@ public record Listings(Database database) {
 
     /** Lists the first or last entries that match, oldest first. */
     public List<AuditEntry> audit(Map<AuditTable.Filter, Object> filters, int count, boolean last) {
-        return database.read(sql -> AuditTable.list(sql, filters, count, last)).stream()
+        Map<AuditTable.Filter, Object> settled = new EnumMap<>(AuditTable.Filter.class);
+        settled.putAll(filters);
+        boolean resuming = filters.get(AuditTable.Filter.AFTER) instanceof Long after && after > 0;
+        settled.put(AuditTable.Filter.THROUGH, database.settledAuditId(resuming));
+        return database.snapshot(sql -> AuditTable.list(sql, settled, count, last)).stream()
                 .map(Listings::entry)
                 .toList();
     }

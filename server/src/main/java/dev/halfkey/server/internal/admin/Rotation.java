@@ -61,7 +61,7 @@ public record Rotation(Store store) {
     private ByteString switchOver() {
         ServerSecrets secrets = store.keyFile().read();
         if (secrets.getMasterKeysCount() == 1) {
-            throw Control.bad("Other nodes would lack the new key. Run 'halfkey-server rotate --stage', copy "
+            throw Control.bad("Other nodes would lack the new key. Stage a new master key, copy "
                     + store.keyFile().path() + " to every node, then rotate.");
         }
         ByteString target = last(secrets);
@@ -103,6 +103,8 @@ public record Rotation(Store store) {
         List<ByteString> kept = keys.stream()
                 .filter(key -> keys.indexOf(key) >= keys.indexOf(target) || inUse.contains(Vault.idOf(key)))
                 .toList();
+        // A key must not be erased on the strength of a commit that a failover could take back.
+        store.database().awaitDurable();
         store.keyFile()
                 .write(secrets.toBuilder()
                         .clearMasterKeys()

@@ -92,6 +92,10 @@ final class RunCommand extends Subcommand {
     @Nullable
     Integer maxTicketsPerClient;
 
+    @Option(names = "--max-keys-per-client", paramLabel = "N", description = "Deleted ones included. Default: 100000.")
+    @Nullable
+    Integer maxKeysPerClient;
+
     @Option(names = "--ticket-lifetime", paramLabel = "TIME", description = "Default: 10m.")
     @Nullable
     Duration ticketLifetime;
@@ -149,6 +153,7 @@ final class RunCommand extends Subcommand {
         set(maxQueuedCreations, builder::maxQueuedCreations);
         set(maxTicketsPerConnection, builder::maxTicketsPerConnection);
         set(maxTicketsPerClient, builder::maxTicketsPerClient);
+        set(maxKeysPerClient, builder::maxKeysPerClient);
         set(ticketLifetime, builder::ticketLifetime);
         set(idleTimeout, builder::idleTimeout);
         set(frameTimeout, builder::frameTimeout);

@@ -92,13 +92,23 @@ final class StoreCommands {
 
         @Override
         void run(Main main) {
-            main.withAdmin(stage ? ServerAdmin::stageMasterKey : ServerAdmin::rotateMasterKey);
+            main.withAdmin(stage ? ServerAdmin::stageMasterKey : Rotate::rotate);
             Path file = new KeyFile(main.dir()).path();
             main.say(
                     stage
                             ? "Staged a new master key. Copy " + file
                                     + " to every node, then run 'halfkey-server rotate'."
                             : "Rotated the master key. Replace every copy of " + file + ", and take a new backup.");
+        }
+
+        private static void rotate(ServerAdmin admin) {
+            try {
+                admin.rotateMasterKey();
+            } catch (SigningException e) {
+                throw e.code().equals(ErrorCode.BAD_INPUT)
+                        ? Values.bad(e.getMessage() + " To stage one, run 'halfkey-server rotate --stage'.")
+                        : e;
+            }
         }
     }
 }

@@ -57,7 +57,7 @@ final class StoreOpener {
             boolean isNew = !keyFile.exists();
             return pair(isNew ? create() : Database.openExisting(dialect).orElseThrow(this::emptied), database -> {
                 ServerSecrets secrets = isNew ? createSecrets(database) : keyFile.read();
-                return database.write(Scope.ALL, sql -> claim(sql, secrets));
+                return database.writeIfNeeded(Scope.ALL, sql -> claim(sql, secrets));
             });
         });
     }

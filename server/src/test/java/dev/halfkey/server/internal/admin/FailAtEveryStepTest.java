@@ -26,12 +26,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Stops a first start, a restore and a rotation at each row that they write, and then repeats them. */
+@Tag("heavy")
 class FailAtEveryStepTest {
     private static final char[] PASSPHRASE = "a long passphrase".toCharArray();
 

@@ -42,6 +42,24 @@ class RotationTest {
     }
 
     @Test
+    void backup_onANodeThatMissedARotation_isRefusedAndCallsNoShareDamaged() throws IOException {
+        String url = Backend.POSTGRES.create();
+        KeyFile stale = new KeyFile(Files.createDirectory(dir.resolve("two")));
+        try (Store one = Store.open(dir, url)) {
+            stale.write(one.keyFile().read());
+            try (Store two = Store.open(stale.dir(), url)) {
+                Rows.addKey(one, "k");
+                new Rotation(one).stage();
+                new Rotation(one).rotate();
+
+                Path file = dir.resolve("backup");
+                error(ErrorCode.DAMAGED_STORE, () -> Backup.write(two, file, "p".toCharArray()), "needs a master key");
+                assertFalse(Files.exists(file));
+            }
+        }
+    }
+
+    @Test
     void rotate_onSeveralNodes_isStagedAndCanBeResumed() throws IOException {
         String url = Backend.POSTGRES.create();
         KeyFile copy = new KeyFile(Files.createDirectory(dir.resolve("two")));
@@ -51,7 +69,7 @@ class RotationTest {
                 assertFalse(Files.exists(copy.dir().resolve("lock")), "a node needs no writable folder");
                 Rows.addKey(two, "k");
                 Rotation rotation = new Rotation(one);
-                error(ErrorCode.BAD_INPUT, rotation::rotate, "--stage");
+                error(ErrorCode.BAD_INPUT, rotation::rotate, "Stage a new master key");
                 rotation.stage();
                 ServerSecrets staged = one.keyFile().read();
                 copy.write(staged);

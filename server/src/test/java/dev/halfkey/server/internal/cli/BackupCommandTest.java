@@ -84,6 +84,23 @@ class BackupCommandTest extends Shell {
     }
 
     @Test
+    void recover_fromABackupOfADamagedShare_saysSo() throws IOException {
+        Path stored = copyReleasedServer();
+        Backend.execute(serverDir(), null, "UPDATE generations SET share = zeroblob(40), master_key_id = x''");
+        fails(7, "alice/dkls-P-256", "backup", "--out", file("backup"));
+        environment.put("HALFKEY_PASSPHRASE", RELEASED_PASSPHRASE);
+
+        fails(
+                7,
+                "was damaged when its backup was taken",
+                "recover",
+                "dkls-P-256",
+                "--client-backup=" + stored.resolve("home.backup"),
+                "--server-backup=" + file("backup"),
+                "--out=" + file("key"));
+    }
+
+    @Test
     void rotateAndBackup_writeThroughSymbolicLinks() throws IOException {
         ok("pin");
         KeyFile real = new KeyFile(Files.createDirectory(dir.resolve("secrets")));

@@ -142,6 +142,7 @@ class CommandsTest extends Shell {
                 "restore",
                 serverDir().resolve("master.key").toString());
         fails(7, "in the way", "pin", "--dir", serverDir().resolve("master.key").toString());
+        fails(2, "at least 1", "run", "--max-keys-per-client", "0");
         fails(2, "drain delay", "run", "--drain-delay", "999d");
         environment.put("HALFKEY_WORKERS", "0");
         fails(2, "workers must be at least 1", "run", "--listen", "127.0.0.1:0");
@@ -156,6 +157,7 @@ class CommandsTest extends Shell {
         assertTrue(ok("audit").contains("invite"));
         assertFalse(Files.exists(serverDir().resolve("halfkey.db")));
 
+        fails(2, "rotate --stage", "rotate");
         fails(3, "does not exist", "keys", "--db", url.replace("/postgres?", "/absent?"));
         assertFalse(err.contains("hunter2"));
         fails(2, "jdbc:postgresql://HOST", "keys", "--db", "postgres://user:hunter2@127.0.0.1/x");
