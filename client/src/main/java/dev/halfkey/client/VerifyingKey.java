@@ -11,6 +11,7 @@ import dev.halfkey.client.internal.format.OpenSsh;
 import dev.halfkey.client.internal.format.PublicKeys;
 import dev.halfkey.client.internal.format.SignatureFile;
 import dev.halfkey.client.internal.format.Verifier;
+import dev.halfkey.client.internal.format.WalletMessages;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Point;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Anyone's public key: read it, write it in another format, or verify with it. It needs no home and no server, and is
  * immutable. Bad input fails with {@link SigningException}.
  *
- * <p>A signature may be DER, raw or recoverable, and binary, base64 or hex. DER must be strict. High s is accepted.
+ * <p>A signature may be DER, raw or recoverable, and binary, base64 or hex. DER must be strict. High s is accepted. On
+ * secp256k1 the recovery id may be an EIP-155 {@code v} of any chain, or come first as in Bitcoin's signed messages.
  */
 public final class VerifyingKey {
     private final ExtendedKey key;
@@ -68,11 +70,19 @@ public final class VerifyingKey {
                 : text(format).getBytes(StandardCharsets.US_ASCII);
     }
 
-    /** Tells whether a signature is this key's on a message, under the curve's default hash. */
+    /**
+     * Tells whether a signature is this key's on a message, under the curve's default hash. One that is right only for
+     * Bitcoin's or Ethereum's prefixed form of the message is bad input, and the error gives the digest that it signs.
+     */
     public boolean verify(byte[] message, byte[] signature) {
-        return curve().isEcdsa()
-                ? verifyDigest(curve().defaultHash().newDigest().digest(message), signature)
-                : Verifier.ed25519(key.point(), message, SignatureFile.read(signature, key.point()));
+        if (!curve().isEcdsa()) {
+            return Verifier.ed25519(key.point(), message, SignatureFile.read(signature, key.point()));
+        }
+        if (verifyDigest(curve().defaultHash().newDigest().digest(message), signature)) {
+            return true;
+        }
+        WalletMessages.check(key.point(), message, signature);
+        return false;
     }
 
     /** Tells whether a signature is this key's on a digest from any hash. ECDSA only. */

@@ -5,15 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.halfkey.Curve;
+import dev.halfkey.Hash;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
 import java.security.Provider;
+import java.security.SecureRandom;
 import java.security.spec.ECGenParameterSpec;
 import java.util.List;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.bouncycastle.util.Arrays;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemObjectGenerator;
 import org.bouncycastle.util.io.pem.PemWriter;
@@ -36,6 +41,15 @@ final class Samples {
 
     static KeyPair pair(Curve curve) throws GeneralSecurityException {
         return curve.isEcdsa() ? onCurve(curve.name()) : of("Ed25519");
+    }
+
+    /** Returns the same key from the JDK each time, since the length of its base58 form depends on its value. */
+    static KeyPair fixedEd25519Pair() throws GeneralSecurityException {
+        SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+        random.setSeed(1);
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("Ed25519", "SunEC");
+        generator.initialize(255, random);
+        return generator.generateKeyPair();
     }
 
     static KeyPair onCurve(String name) throws GeneralSecurityException {
@@ -66,6 +80,24 @@ final class Samples {
 
     static byte[] bytes(String text) {
         return text.getBytes(UTF_8);
+    }
+
+    static String base58(byte[] bytes) {
+        String alphabet = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+        BigInteger base = BigInteger.valueOf(58);
+        StringBuilder digits = new StringBuilder();
+        for (BigInteger rest = new BigInteger(1, bytes); rest.signum() > 0; rest = rest.divide(base)) {
+            digits.append(alphabet.charAt(rest.mod(base).intValue()));
+        }
+        for (int i = 0; bytes[i] == 0; i++) {
+            digits.append('1');
+        }
+        return digits.reverse().toString();
+    }
+
+    static String base58Check(byte[] payload) {
+        MessageDigest sha256 = Hash.SHA256.newDigest();
+        return base58(Arrays.concatenate(payload, Arrays.copyOf(sha256.digest(sha256.digest(payload)), 4)));
     }
 
     static List<byte[]> savings(String text) {

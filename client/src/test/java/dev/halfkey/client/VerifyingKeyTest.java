@@ -140,7 +140,7 @@ class VerifyingKeyTest {
         error(BAD_INPUT, () -> VerifyingKey.read(bytes(pem), Curve.P384), "on P-256");
         error(BAD_INPUT, () -> VerifyingKey.read(bytes("0x" + "ab".repeat(20)), null), "address");
         // Both curves have a point with x = 6.
-        error(BAD_INPUT, () -> VerifyingKey.read(bytes("02" + "00".repeat(31) + "06"), null), "--curve");
+        error(BAD_INPUT, () -> VerifyingKey.read(bytes("02" + "00".repeat(31) + "06"), null), "Name its curve");
     }
 
     @ParameterizedTest

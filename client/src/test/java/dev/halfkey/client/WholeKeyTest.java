@@ -210,7 +210,7 @@ class WholeKeyTest {
 
     @Test
     void read_bareNumber_mustBeWholeAndInRange() {
-        refuse("46".repeat(32), null, "--curve");
+        refuse("46".repeat(32), null, "which curve");
         refuse("46".repeat(31), Curve.P256, "31 bytes");
         refuse("46".repeat(32), Curve.P384, "has 48");
         refuse("00".repeat(32), Curve.P256, "zero");

@@ -59,8 +59,17 @@ final class CertCommand extends KeyCommand {
     @SuppressWarnings("JavaUtilDate") // Certificates give no other kind.
     private void report(List<X509Certificate> chain, Terminal terminal) {
         X509Certificate leaf = chain.get(0);
+        Instant now = Instant.now();
         Instant expiry = leaf.getNotAfter().toInstant();
         terminal.note("Stored a chain of " + chain.size() + " for key '" + name + "': " + leaf.getSubjectX500Principal()
-                + (expiry.isAfter(Instant.now()) ? ", valid until " : ", which expired at ") + expiry + ".");
+                + (expiry.isAfter(now) ? ", valid until " : ", which expired at ") + expiry + ".");
+        for (X509Certificate link : chain) {
+            Instant from = link.getNotBefore().toInstant();
+            Instant until = link.getNotAfter().toInstant();
+            if (now.isBefore(from) || now.isAfter(until)) {
+                terminal.note("Verifiers will refuse this chain today: the certificate for '"
+                        + link.getSubjectX500Principal() + "' is valid from " + from + " to " + until + ".");
+            }
+        }
     }
 }

@@ -4,8 +4,10 @@ import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.WholeKey;
+import dev.halfkey.common.Passphrase;
 import java.io.File;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -19,10 +21,15 @@ import picocli.CommandLine.Parameters;
         },
         footer = {"  halfkey import release release.pem", "  halfkey import wallet key.hex --curve secp256k1"})
 final class ImportCommand extends NewKeyCommand {
+    /** Hex, an xprv, WIF, base58 or base64, a JSON array, a JWK, or PEM. */
+    private static final Pattern KEY_ITSELF = Pattern.compile("(?s)(0x)?\\p{XDigit}{64,}|(\\w+:)?\\p{Alnum}{50,}"
+            + "|[\\w+/-]{43,}=+|\\[[\\d,\\s]{64,}]|\\{.*\"kty\".*|.*PRIVATE KEY-.*");
+
     @Parameters(
             index = "1",
             paramLabel = "FILE",
-            description = "PKCS#8 or SEC1 in PEM or DER, JWK, OpenSSH, hex or xprv; - is standard input.")
+            description = "PKCS#8 or SEC1 in PEM or DER, JWK, OpenSSH, hex, xprv, WIF, or a Solana or Ethereum"
+                    + " key file; - is standard input.")
     String file = "";
 
     @Option(
@@ -51,7 +58,7 @@ final class ImportCommand extends NewKeyCommand {
 
     private WholeKey read(Terminal terminal) {
         // Someone who gives the key itself in place of a file must not see it repeated in an error.
-        if (file.matches("(?s)(0x)?\\p{XDigit}{64,}|.prv\\w{100,}|.*PRIVATE KEY-.*") && !new File(file).exists()) {
+        if (KEY_ITSELF.matcher(file).matches() && !new File(file).exists()) {
             throw bad("That looks like a key, not a file name. Put it in a file, or give - and pipe it in.");
         }
         byte[] content = Streams.readSmall(file, terminal);
@@ -60,7 +67,9 @@ final class ImportCommand extends NewKeyCommand {
         try {
             return WholeKey.read(content, curve, () -> passphrase.read(terminal));
         } catch (SigningException e) {
-            throw Streams.about(file, e);
+            String message = String.valueOf(e.getMessage());
+            String advice = message.replace("Name the curve.", "Name it with --curve.");
+            throw Streams.about(file, advice.equals(message) ? e : bad(advice));
         } finally {
             Arrays.fill(content, (byte) 0);
         }

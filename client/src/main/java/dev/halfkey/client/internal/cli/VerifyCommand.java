@@ -28,6 +28,7 @@ import picocli.CommandLine.Parameters;
 final class VerifyCommand extends Subcommand {
     private static final int DOES_NOT_VERIFY = 1;
     private static final int MAX_ED25519_BYTES = 256 << 20;
+    private static final int MAX_HELD_BYTES = 1 << 20;
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "What was signed; - is standard input.")
     @Nullable
@@ -112,6 +113,12 @@ final class VerifyCommand extends Subcommand {
         }
         MessageDigest hasher = hash.newDigest();
         try (InputStream message = Streams.open(name, terminal)) {
+            // Only with the whole message can the key tell a wallet's signed message from a wrong signature.
+            byte[] start = message.readNBytes(MAX_HELD_BYTES);
+            if (start.length < MAX_HELD_BYTES && hash == on.defaultHash()) {
+                return key -> key.verify(start, signed);
+            }
+            hasher.update(start);
             message.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), hasher));
         } catch (IOException e) {
             throw Streams.failure("read", name, e);

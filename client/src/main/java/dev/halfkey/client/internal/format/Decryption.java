@@ -1,15 +1,19 @@
 package dev.halfkey.client.internal.format;
 
 import dev.halfkey.SigningException;
+import dev.halfkey.common.Passphrase;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigInteger;
-import java.util.Arrays;
+import java.nio.CharBuffer;
+import java.text.Normalizer;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1Sequence;
@@ -43,8 +47,8 @@ final class Decryption {
         T run(char[] passphrase) throws IOException, OperatorCreationException, PKCSException;
     }
 
-    private static final long MAX_ITERATIONS = 10_000_000;
-    private static final long MAX_SCRYPT_BLOCKS = 1 << 21;
+    static final long MAX_ITERATIONS = 10_000_000;
+    static final long MAX_SCRYPT_BLOCKS = 1 << 21;
 
     /** AES and triple DES, in CBC mode. */
     private static final Map<String, Integer> KEY_BYTES = Map.of(
@@ -110,15 +114,42 @@ final class Decryption {
         });
     }
 
+    /** Asks for the passphrase, and wipes it. Systems compose accents differently, so each Unicode form is tried. */
     static <T> T with(Supplier<char[]> passphrase, Attempt<T> attempt) {
-        char[] chars = passphrase.get();
+        return Passphrase.lend(
+                passphrase.get(),
+                given -> tryWith(given, attempt)
+                        .or(() -> otherForms(given)
+                                .flatMap(form -> Passphrase.lend(form, chars -> tryWith(chars, attempt)).stream())
+                                .findFirst())
+                        .orElseThrow(Refusals::wrongPassphrase));
+    }
+
+    static KeyParameter pbkdf2(Digest hash, byte[] secret, byte[] salt, int iterations, int keyBytes) {
+        PKCS5S2ParametersGenerator generator = new PKCS5S2ParametersGenerator(hash);
+        generator.init(secret, salt, iterations);
+        return (KeyParameter) generator.generateDerivedParameters(Byte.SIZE * keyBytes);
+    }
+
+    private static <T> Optional<T> tryWith(char[] passphrase, Attempt<T> attempt) {
         try {
-            return attempt.run(chars);
+            return Optional.of(attempt.run(passphrase));
         } catch (IOException | OperatorCreationException | PKCSException | RuntimeException e) {
-            throw Refusals.wrongPassphrase();
-        } finally {
-            Arrays.fill(chars, '\0');
+            return Optional.empty();
         }
+    }
+
+    /** Normalizing leaves copies that cannot be wiped, so it is spared a passphrase in ASCII. */
+    private static Stream<char[]> otherForms(char[] passphrase) {
+        CharBuffer given = CharBuffer.wrap(passphrase);
+        if (given.chars().allMatch(c -> c <= Byte.MAX_VALUE)) {
+            return Stream.empty();
+        }
+        return Stream.of(Normalizer.Form.NFC, Normalizer.Form.NFD, Normalizer.Form.NFKC)
+                .map(form -> Normalizer.normalize(given, form))
+                .distinct()
+                .filter(form -> !form.contentEquals(given))
+                .map(String::toCharArray);
     }
 
     private static Function<byte[], KeyParameter> derivation(KeyDerivationFunc function, int keyBytes) {
@@ -141,11 +172,7 @@ final class Decryption {
         if (hash == null) {
             throw unsupported(pbkdf2.getPrf().getAlgorithm());
         }
-        return secret -> {
-            PKCS5S2ParametersGenerator generator = new PKCS5S2ParametersGenerator(hash.get());
-            generator.init(secret, pbkdf2.getSalt(), iterations);
-            return (KeyParameter) generator.generateDerivedParameters(Byte.SIZE * keyBytes);
-        };
+        return secret -> pbkdf2(hash.get(), secret, pbkdf2.getSalt(), iterations, keyBytes);
     }
 
     /** The cost is read before anything is authenticated, so a file must not be able to demand endless work. */

@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.format;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HexFormat;
 import org.bouncycastle.crypto.digests.KeccakDigest;
 
@@ -18,8 +19,10 @@ public final class Ethereum {
             throw Refusals.bad("Ethereum addresses exist only on secp256k1, and this key is on "
                     + point.group().curve() + ". Use another format.");
         }
-        String digits = keccak(point.encodeUncompressed(), 1).substring(64 - 2 * ADDRESS_BYTES);
-        String checksum = keccak(digits.getBytes(StandardCharsets.US_ASCII), 0);
+        byte[] whole = point.encodeUncompressed();
+        byte[] hash = keccak(Arrays.copyOfRange(whole, 1, whole.length));
+        String digits = HexFormat.of().formatHex(hash, hash.length - ADDRESS_BYTES, hash.length);
+        String checksum = HexFormat.of().formatHex(keccak(digits.getBytes(StandardCharsets.US_ASCII)));
         StringBuilder address = new StringBuilder("0x");
         for (int i = 0; i < digits.length(); i++) {
             address.append(checksum.charAt(i) >= '8' ? Character.toUpperCase(digits.charAt(i)) : digits.charAt(i));
@@ -27,11 +30,11 @@ public final class Ethereum {
         return address.toString();
     }
 
-    private static String keccak(byte[] bytes, int from) {
+    static byte[] keccak(byte[] bytes) {
         KeccakDigest keccak = new KeccakDigest(256);
-        keccak.update(bytes, from, bytes.length - from);
+        keccak.update(bytes, 0, bytes.length);
         byte[] hash = new byte[keccak.getDigestSize()];
         keccak.doFinal(hash, 0);
-        return HexFormat.of().formatHex(hash);
+        return hash;
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ExtendedKey(Point point, byte[] chainCode, ByteString origin) {
     /** The length of a serialised key. */
-    static final int BYTES = 78;
+    private static final int BYTES = 78;
 
     private static final int XPUB = 0x0488b21e;
     private static final int XPRV = 0x0488ade4;
@@ -61,7 +61,7 @@ public record ExtendedKey(Point point, byte[] chainCode, ByteString origin) {
         if (origin.size() > ORIGIN_BYTES) {
             throw Refusals.bad("The key lies deeper than the 255 levels that an xpub can record. Use a shorter path.");
         }
-        return Base58Check.encode(ByteBuffer.allocate(BYTES)
+        return Base58.encodeChecked(ByteBuffer.allocate(BYTES)
                 .putInt(XPUB)
                 .put(Arrays.copyOf(origin.toByteArray(), ORIGIN_BYTES))
                 .put(chainCode)
@@ -75,17 +75,25 @@ public record ExtendedKey(Point point, byte[] chainCode, ByteString origin) {
 
     /** The form names no curve: it is secp256k1 unless the caller knows better. */
     static Fields parse(byte[] bytes, @Nullable Curve named) {
+        if (bytes.length != BYTES) {
+            throw Refusals.damaged();
+        }
         int version = ByteBuffer.wrap(bytes).getInt();
         if (version != XPUB && version != XPRV) {
             throw Refusals.bad("This extended key is for a test network or one type of address, which would be lost."
                     + " Convert it to an xprv or xpub.");
+        }
+        byte[] origin = Arrays.copyOfRange(bytes, Integer.BYTES, CHAIN_CODE_AT);
+        if (origin[0] == 0 && !Arrays.equals(origin, new byte[ORIGIN_BYTES])) {
+            throw Refusals.bad("This extended key has depth 0 but a parent or a child number, which BIP-32 forbids."
+                    + " Export it again.");
         }
         Curve curve = named == null ? Curve.SECP256K1 : named;
         DerivedKey.checkCurve(curve);
         return new Fields(
                 version == XPRV,
                 curve,
-                ByteString.copyFrom(bytes, Integer.BYTES, ORIGIN_BYTES),
+                ByteString.copyFrom(origin),
                 Arrays.copyOfRange(bytes, CHAIN_CODE_AT, KEY_AT),
                 Arrays.copyOfRange(bytes, KEY_AT, BYTES));
     }

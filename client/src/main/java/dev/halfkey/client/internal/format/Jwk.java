@@ -3,19 +3,22 @@ package dev.halfkey.client.internal.format;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** JSON Web Keys (RFC 7518, section 6.2, and RFC 8037). Only string members are read, so no JSON tree is built. */
+/** JSON Web Keys (RFC 7518, section 6.2, and RFC 8037). */
 public final class Jwk {
-    private final String json;
+    private final JsonObjects.Members members;
 
-    Jwk(byte[] json) {
-        this.json = new String(json, StandardCharsets.UTF_8);
+    private Jwk(JsonObjects.Members members) {
+        this.members = members;
+    }
+
+    /** Returns every key in a text, whether it stands alone, in a set or in another document. */
+    static List<Jwk> findAll(String text) {
+        return JsonObjects.having("kty", text).stream().map(Jwk::new).toList();
     }
 
     /** Writes the members in the order and form that an RFC 7638 thumbprint hashes. */
@@ -36,10 +39,14 @@ public final class Jwk {
             throw Refusals.foreign(type.equals("RSA") ? "an RSA key" : "a JWK of neither type EC nor OKP");
         }
         String name = member("crv").orElseThrow(Refusals::damaged);
-        return Curve.values().stream()
-                .filter(curve -> curve.name().equals(name) || (curve == Curve.SECP256K1 && name.equals("P-256K")))
+        Curve curve = Curve.values().stream()
+                .filter(known -> known.name().equals(name) || (known == Curve.SECP256K1 && name.equals("P-256K")))
                 .findFirst()
                 .orElseThrow(() -> NamedCurves.unsupported(name));
+        if (curve.isEcdsa() != type.equals("EC")) {
+            throw Refusals.bad("The JWK's kty is " + type + ", which does not go with " + curve + ". Export it again.");
+        }
+        return curve;
     }
 
     Point point() {
@@ -56,28 +63,24 @@ public final class Jwk {
         return PublicKeys.point(curve, whole);
     }
 
+    boolean isPrivate() {
+        return !members.get("d").isEmpty();
+    }
+
     Optional<byte[]> secret() {
         return bytes("d");
     }
 
     private Optional<byte[]> bytes(String name) {
-        // Some writers pad, and some of those escape the padding.
-        return member(name)
-                .map(value -> Text.base64(value.replace("\\u003d", "=").replace("\\/", "/"))
-                        .orElseThrow(Refusals::damaged));
+        return member(name).map(value -> Text.base64(value).orElseThrow(Refusals::damaged));
     }
 
     private Optional<String> member(String name) {
-        Matcher matcher =
-                Pattern.compile("\"" + name + "\"\\s*:\\s*\"([^\"]*)\"").matcher(json);
-        if (!matcher.find()) {
-            return Optional.empty();
-        }
-        String value = matcher.group(1);
-        if (matcher.find()) {
+        List<String> values = members.get(name);
+        if (values.size() > 1) {
             throw PublicKeys.several();
         }
-        return Optional.of(value);
+        return values.stream().findFirst();
     }
 
     private static String base64(byte[] bytes, int from, int to) {

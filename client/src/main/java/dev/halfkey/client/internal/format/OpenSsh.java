@@ -1,14 +1,14 @@
 package dev.halfkey.client.internal.format;
 
 import dev.halfkey.Curve;
-import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.bouncycastle.crypto.params.AsymmetricKeyParameter;
 import org.bouncycastle.crypto.params.ECPrivateKeyParameters;
 import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
@@ -26,6 +26,12 @@ public final class OpenSsh {
             Curve.P521, "ecdsa-sha2-nistp521",
             Curve.ED25519, "ssh-ed25519");
     private static final int MAGIC_BYTES = "openssh-key-v1\0".length();
+
+    /** The ciphers that Bouncy Castle decrypts. */
+    private static final Pattern CIPHERS =
+            Pattern.compile("aes(128|192|256)-(ctr|cbc)|(aes(128|256)-gcm|chacha20-poly1305)@openssh\\.com");
+
+    private static final String REMOVE_PASSPHRASE = "take the passphrase off a copy with 'ssh-keygen -p -f COPY'.";
 
     private OpenSsh() {}
 
@@ -54,25 +60,51 @@ public final class OpenSsh {
         return PublicKeys.point(curve, next(fields));
     }
 
-    static SecretKey secret(byte[] file, Supplier<char[]> passphrase) throws IOException {
+    static SecretKey secret(byte[] file, Supplier<char[]> passphrase) {
         // The header is in the clear, so a key of another kind is refused before its passphrase is asked for.
         ByteBuffer header = ByteBuffer.wrap(file).position(MAGIC_BYTES);
-        boolean encrypted = !new String(next(header), StandardCharsets.US_ASCII).equals("none");
+        String cipher = new String(next(header), StandardCharsets.US_ASCII);
         next(header);
         next(header);
-        header.getInt();
+        if (header.getInt() > 1) {
+            throw PublicKeys.several();
+        }
         Point point = point(next(header));
-        next(header);
-        AsymmetricKeyParameter key = encrypted
-                ? Decryption.with(
-                        passphrase,
-                        chars -> OpenSSHPrivateKeyUtil.parsePrivateKeyBlob(file, Strings.toUTF8ByteArray(chars)))
-                : OpenSSHPrivateKeyUtil.parsePrivateKeyBlob(file);
-        Group group = point.group();
-        byte[] secret = key instanceof ECPrivateKeyParameters ec
-                ? BigIntegers.asUnsignedByteArray(group.scalarLength(), ec.getD())
+        Curve curve = point.group().curve();
+        ByteBuffer section = ByteBuffer.wrap(next(header));
+        byte[] secret = cipher.equals("none") ? plain(section, curve) : decrypt(file, cipher, passphrase);
+        return SecretKey.of(curve, secret).matching(point);
+    }
+
+    /** PuTTYgen pads the section to 16 bytes, which OpenSSH accepts and Bouncy Castle's parser does not. */
+    private static byte[] plain(ByteBuffer section, Curve curve) {
+        // Two check numbers, the type, an ECDSA key's curve and the public key come before the secret.
+        section.getLong();
+        for (int field = curve.isEcdsa() ? 3 : 2; field > 0; field--) {
+            next(section);
+        }
+        byte[] secret = next(section);
+        return curve.isEcdsa() ? secret : Arrays.copyOf(secret, SecretKey.SEED_BYTES);
+    }
+
+    private static byte[] decrypt(byte[] file, String cipher, Supplier<char[]> passphrase) {
+        if (!CIPHERS.matcher(cipher).matches()) {
+            throw cipher.matches("[\\w@.-]{1,40}")
+                    ? Refusals.bad("The key's cipher, " + cipher + ", is not supported. First " + REMOVE_PASSPHRASE)
+                    : Refusals.damaged();
+        }
+        AsymmetricKeyParameter key;
+        try {
+            key = Decryption.with(
+                    passphrase,
+                    chars -> OpenSSHPrivateKeyUtil.parsePrivateKeyBlob(file, Strings.toUTF8ByteArray(chars)));
+        } catch (NoSuchMethodError e) {
+            throw Refusals.bad("An encrypted OpenSSH key needs Bouncy Castle's bcprov 1.85 or later, and this"
+                    + " application has an older one. Upgrade it, or " + REMOVE_PASSPHRASE);
+        }
+        return key instanceof ECPrivateKeyParameters ec
+                ? BigIntegers.asUnsignedByteArray(ec.getD())
                 : ((Ed25519PrivateKeyParameters) key).getEncoded();
-        return SecretKey.of(group.curve(), secret).matching(point);
     }
 
     private static byte[] next(ByteBuffer fields) {

@@ -5,8 +5,8 @@ import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.KeyFile.Part;
 import dev.halfkey.internal.math.Group;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.bouncycastle.asn1.ASN1BitString;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -55,11 +55,15 @@ public final class PrivateKeys {
             case PKCS8 -> pkcs8(PrivateKeyInfo.getInstance(bytes));
             case ENCRYPTED_PKCS8 -> pkcs8(Decryption.pkcs8(bytes, passphrase));
             case SEC1 -> sec1(ASN1Sequence.getInstance(bytes), curve);
-            case ENCRYPTED_SEC1 -> sec1(Decryption.sec1(bytes, part.cipher(), passphrase), curve);
+            case ENCRYPTED_SEC1 -> sec1(Decryption.sec1(bytes, part.text(), passphrase), curve);
             case OPENSSH -> OpenSsh.secret(bytes, passphrase);
-            case JWK -> jwk(new Jwk(bytes));
+            case JWK -> jwk(Objects.requireNonNull(part.jwk()));
             case EXTENDED -> extended(ExtendedKey.parse(bytes, curve));
-            case BARE -> bare(bytes, curve);
+            case WIF -> SecretKey.of(Curve.SECP256K1, bytes);
+            case ED25519_PAIR -> WalletKeys.pair(bytes);
+            case ETHEREUM_KEYSTORE -> EthereumKeystore.open(part.text(), passphrase);
+            case BARE -> bare(bytes, part.text(), curve);
+            case ODD_HEX -> oddHex(bytes, named(curve));
             case CERTIFICATE, PKCS7 -> throw notPrivate("a certificate");
             default -> throw notPrivate("a public key");
         };
@@ -94,17 +98,19 @@ public final class PrivateKeys {
         return SecretKey.of(fields.curve(), fields.key()).inTree(fields.chainCode(), fields.origin());
     }
 
-    private static SecretKey bare(byte[] bytes, @Nullable Curve named) {
+    private static SecretKey bare(byte[] bytes, String written, @Nullable Curve named) {
         if (bytes.length % 2 == 1 && bytes.length > SecretKey.SEED_BYTES && isPoint(bytes)) {
             throw notPrivate("a public key");
         }
-        Curve curve = named(named);
-        int seed = SecretKey.SEED_BYTES;
-        if (!curve.isEcdsa() && bytes.length == 2 * seed) {
+        if (named == Curve.ED25519 && bytes.length == WalletKeys.PAIR_BYTES) {
             // libsodium and Go keep the public key after the seed.
-            return SecretKey.of(curve, Arrays.copyOf(bytes, seed))
-                    .matching(PublicKeys.point(curve, Arrays.copyOfRange(bytes, seed, 2 * seed)));
+            return WalletKeys.pair(bytes);
         }
+        if (named != Curve.P521 && Base58.decode(written, WalletKeys.PAIR_BYTES).isPresent()) {
+            throw Refusals.bad("This looks like a Solana key pair in base58, but its private half does not match its"
+                    + " public half. Copy it again.");
+        }
+        Curve curve = named(named);
         // Nothing else here would show that digits were lost in copying.
         int width = Group.of(curve).scalarLength();
         if (bytes.length != width && !(curve.isEcdsa() && bytes.length == width + 1 && bytes[0] == 0)) {
@@ -112,6 +118,16 @@ public final class PrivateKeys {
                     + ". Check the curve, and keep any leading zeros.");
         }
         return SecretKey.of(curve, bytes);
+    }
+
+    /** A number of 521 bits has 131 digits and starts with a 1. Any other odd count may have lost a digit. */
+    private static SecretKey oddHex(byte[] padded, Curve curve) {
+        int width = Group.of(curve).scalarLength();
+        if (curve != Curve.P521 || padded.length != width || padded[0] != 1) {
+            throw Refusals.bad("The key has " + (2 * padded.length - 1) + " hex digits, but one on " + curve + " has "
+                    + 2 * width + ". Check the curve, and keep any leading zeros.");
+        }
+        return SecretKey.of(curve, padded);
     }
 
     private static boolean isPoint(byte[] bytes) {
@@ -130,7 +146,7 @@ public final class PrivateKeys {
 
     private static Curve named(@Nullable Curve curve) {
         if (curve == null) {
-            throw Refusals.bad("The key does not say which curve it is on. Name it with --curve.");
+            throw Refusals.bad("The key does not say which curve it is on. Name the curve.");
         }
         return curve;
     }

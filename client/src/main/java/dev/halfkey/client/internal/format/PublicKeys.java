@@ -9,6 +9,7 @@ import dev.halfkey.internal.math.Point;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.bouncycastle.asn1.pkcs.CertificationRequest;
 import org.bouncycastle.asn1.x509.Certificate;
@@ -80,31 +81,30 @@ public final class PublicKeys {
                     case PKCS7 ->
                         throw Refusals.bad("This is a PKCS#7 bundle. Unpack it with 'openssl pkcs7 -print_certs'.");
                     case SSH_PUBLIC_KEY -> OpenSsh.point(bytes);
-                    case JWK -> jwk(new Jwk(bytes));
-                    default -> bare(bytes, curve);
+                    case JWK -> Objects.requireNonNull(part.jwk()).point();
+                    case ODD_HEX ->
+                        throw Refusals.bad(
+                                "The key has an odd number of hex digits. Copy it again, with any leading zeros.");
+                    default -> bare(bytes, part.text(), curve);
                 });
     }
 
-    private static Point jwk(Jwk jwk) {
-        Point point = jwk.point();
-        if (jwk.secret().isPresent()) {
-            throw privateKey();
-        }
-        return point;
-    }
-
-    private static Point bare(byte[] bytes, @Nullable Curve named) {
+    private static Point bare(byte[] bytes, String written, @Nullable Curve named) {
         if (bytes.length == Ethereum.ADDRESS_BYTES) {
             throw Refusals.bad("This looks like an Ethereum address, which is only a hash. Use the public key.");
         }
         List<Point> fitting = (named == null ? Curve.values() : List.of(named))
                 .stream().flatMap(curve -> bareOn(curve, bytes).stream()).toList();
         if (fitting.isEmpty()) {
-            throw Refusals.bad("These " + bytes.length + " bytes are not a public key on "
-                    + (named == null ? "any supported curve" : named) + ". Check that the key is whole, and public.");
+            // A Solana address is an Ed25519 key in base58, whose digits are all valid base64 too.
+            return Base58.decode(written, SecretKey.SEED_BYTES)
+                    .flatMap(address -> bareOn(Curve.ED25519, address))
+                    .orElseThrow(() -> Refusals.bad("These " + bytes.length + " bytes are not a public key on "
+                            + (named == null ? "any supported curve" : named)
+                            + ". Check that the key is whole, and public."));
         }
         if (fitting.size() > 1) {
-            throw Refusals.bad("This point lies on both P-256 and secp256k1. Name its curve with --curve.");
+            throw Refusals.bad("This point lies on both P-256 and secp256k1. Name its curve.");
         }
         return fitting.get(0);
     }

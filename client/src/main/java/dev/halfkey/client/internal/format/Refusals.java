@@ -21,6 +21,10 @@ final class Refusals {
         return bad("The key is truncated or damaged. Copy or export it again.");
     }
 
+    static SigningException mismatch() {
+        return bad("The private key does not match the public key stored with it. Export it again.");
+    }
+
     /** Names a key, such as "an RSA key", of an algorithm that is not offered. */
     static SigningException foreign(String what) {
         return bad("This is " + what + ". Use an ECDSA or Ed25519 key.");

@@ -49,7 +49,7 @@ public final class SecretKey {
     /** Without this, a file with one wrong character would be imported as a different key. */
     SecretKey matching(Point stated) {
         if (!publicKey.point().equals(stated)) {
-            throw Refusals.bad("The private key does not match the public key stored with it. Export it again.");
+            throw Refusals.mismatch();
         }
         return this;
     }

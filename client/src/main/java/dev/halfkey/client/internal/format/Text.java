@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.format;
 
-import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -9,10 +8,9 @@ import java.util.Optional;
 final class Text {
     private Text() {}
 
-    /** Decodes UTF-8, or UTF-16 with a byte-order mark, to text with plain spaces and line feeds. */
+    /** Decodes a file to text with plain spaces and line feeds. */
     static String decode(byte[] file) {
-        boolean wide = file.length >= 2 && (file[0] & file[1] & 0xfe) == 0xfe;
-        return new String(file, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
+        return dev.halfkey.common.Text.decode(file)
                 .replaceAll("[\\ufeff\\u200b]", "")
                 .replaceAll("\\R", "\n")
                 .replaceAll("\\h", " ");
@@ -20,14 +18,32 @@ final class Text {
 
     /** Returns the one value that a text holds, without comment lines, quotes and white space. */
     static String value(String text) {
-        return text.replaceAll("(?m)^ *#.*$", "").replaceAll("[\\s\"']", "");
+        return withoutComments(text).replaceAll("[\\s\"']", "");
+    }
+
+    static String withoutComments(String text) {
+        return text.replaceAll("(?m)^ *#.*$", "");
+    }
+
+    /** Returns a value without the {@code 0x} and the colons that hex may have. */
+    static String hexDigits(String value) {
+        return value.replaceFirst("^0[xX]", "").replace(":", "");
+    }
+
+    static boolean isHex(String value) {
+        return hexDigits(value).chars().allMatch(HexFormat::isHexDigit);
+    }
+
+    static boolean isOddHex(String value) {
+        return isHex(value) && hexDigits(value).length() % 2 == 1;
     }
 
     /** Reads hex, in either case and with or without {@code 0x} and colons, or else either alphabet of base64. */
     static Optional<byte[]> binary(String value) {
-        String digits = value.replaceFirst("^0[xX]", "").replace(":", "");
-        if (digits.chars().allMatch(HexFormat::isHexDigit)) {
-            return digits.length() % 2 == 0 ? Optional.of(HexFormat.of().parseHex(digits)) : Optional.empty();
+        if (isHex(value)) {
+            return isOddHex(value)
+                    ? Optional.empty()
+                    : Optional.of(HexFormat.of().parseHex(hexDigits(value)));
         }
         return base64(value);
     }

@@ -1,9 +1,11 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Optional;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1Integer;
@@ -23,6 +25,14 @@ public final class Verifier {
     /** Bitcoin and Ethereum add this to a recovery id. */
     private static final int LEGACY_ID = 27;
 
+    /** EIP-155: v is 35, plus twice the chain's id, plus the recovery id. */
+    private static final int FIRST_CHAIN_V = 35;
+
+    private static final int MAX_V_BYTES = 5;
+
+    /** BIP-137: the first byte is 27, plus 4 times the type of address from 0 to 3, plus the recovery id. */
+    private static final int LAST_BITCOIN_HEADER = 42;
+
     private record Pair(BigInteger r, BigInteger s) {}
 
     private Verifier() {}
@@ -39,12 +49,7 @@ public final class Verifier {
 
     /** Verifies r, s and a recovery id. With a wrong id, the signature would recover somebody else's key. */
     public static boolean recoverable(Point key, byte[] digest, byte[] signature) {
-        int length = rawLength(key);
-        if (signature.length != length + 1 || !holds(key, digest, split(signature))) {
-            return false;
-        }
-        int id = recoveryId(key, digest, split(signature));
-        return signature[length] == id || signature[length] == LEGACY_ID + id;
+        return isRecoverable(key, signature) && (idLast(key, digest, signature) || idFirst(key, digest, signature));
     }
 
     /** Verifies an RFC 8032 signature. */
@@ -60,6 +65,41 @@ public final class Verifier {
 
     static int rawLength(Point key) {
         return 2 * key.group().scalarLength();
+    }
+
+    /** Tells whether bytes have the length of r, s and a recovery id, and are not DER that was cut short. */
+    static boolean isRecoverable(Point key, byte[] signature) {
+        int extra = signature.length - rawLength(key);
+        if (extra <= 1 || extra > MAX_V_BYTES || key.group().curve() != Curve.SECP256K1) {
+            return extra == 1;
+        }
+        boolean der = HexFormat.of().formatHex(signature, 0, Integer.BYTES).matches("304.02(1f|20|21)");
+        return !der && signature[rawLength(key)] != 0;
+    }
+
+    private static boolean idLast(Point key, byte[] digest, byte[] signature) {
+        int length = rawLength(key);
+        Pair pair = split(Arrays.copyOf(signature, length));
+        if (!holds(key, digest, pair)) {
+            return false;
+        }
+        int id = recoveryId(key, digest, pair);
+        long v = new BigInteger(1, signature, length, signature.length - length).longValue();
+        return (v >= FIRST_CHAIN_V && key.group().curve() == Curve.SECP256K1)
+                ? (v - FIRST_CHAIN_V) % 2 == id
+                : v == id || v == LEGACY_ID + id;
+    }
+
+    private static boolean idFirst(Point key, byte[] digest, byte[] signature) {
+        int header = signature[0];
+        if (key.group().curve() != Curve.SECP256K1
+                || signature.length != rawLength(key) + 1
+                || header < LEGACY_ID
+                || header > LAST_BITCOIN_HEADER) {
+            return false;
+        }
+        Pair pair = split(Arrays.copyOfRange(signature, 1, signature.length));
+        return holds(key, digest, pair) && (header - LEGACY_ID) % 4 == recoveryId(key, digest, pair);
     }
 
     private static Optional<Pair> parse(byte[] der) {

@@ -3,19 +3,16 @@ package dev.halfkey.client.internal.x509;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.shaded.protobuf.ByteString;
-import java.security.GeneralSecurityException;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import javax.security.auth.x500.X500Principal;
 
 /** Puts certificate chains in order, and converts them to and from their stored form. It decides nothing on trust. */
 public final class Chains {
@@ -24,8 +21,9 @@ public final class Chains {
     private Chains() {}
 
     /**
-     * Returns certificates as a chain: the leaf, then each one's issuer. Repeats are dropped. It refuses a set with no
-     * leaf for the key, or with a stranger in it: tools would sign with it, report success, and fail to verify.
+     * Returns certificates as a chain: the leaf, then each one's issuer. Of several for one key, it keeps the one that
+     * is valid, and then the one that lasts longest. It refuses a set with no leaf for the key, or with an unrelated
+     * certificate in it: tools would sign with it, report success, and fail to verify.
      */
     public static List<ByteString> order(String name, PublicKey key, Collection<? extends Certificate> certificates) {
         List<X509Certificate> all = certificates.stream()
@@ -39,19 +37,24 @@ public final class Chains {
                     "There are " + all.size() + " certificates, and a chain has 1 to " + MAX_CERTIFICATES
                             + ". Give the key's certificate and its issuers.");
         }
-        List<X509Certificate> chain = all.stream()
-                .filter(certificate -> isFor(certificate, key))
-                .map(leaf -> climb(leaf, all))
-                .max(Comparator.comparingInt(List::size))
+        IssuerGraph graph = new IssuerGraph(all);
+        List<X509Certificate> leaves =
+                all.stream().filter(certificate -> isFor(certificate, key)).toList();
+        List<X509Certificate> chain = leaves.stream()
+                .max(Comparator.comparing((X509Certificate leaf) -> !graph.isSelfSigned(leaf))
+                        .thenComparing(graph.preference()))
+                .map(graph::climb)
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.BAD_INPUT,
                         "No certificate here is for key '" + name + "': the one for '"
                                 + all.get(0).getSubjectX500Principal()
                                 + "' holds another public key. Have one issued from this key's own request."));
+        leaves.stream()
+                .filter(leaf -> graph.isValid(leaf) && !graph.isSelfSigned(leaf))
+                .forEach(leaf -> checkOneSubject(name, chain, leaf));
+        List<X509Certificate> related = graph.withAllIssuers(leaves);
         for (X509Certificate certificate : all) {
-            // A root often comes twice, self-signed and cross-signed, and the chain has room for one.
-            if (!chain.contains(certificate)
-                    && chain.stream().skip(1).noneMatch(link -> isFor(certificate, link.getPublicKey()))) {
+            if (related.stream().noneMatch(link -> isFor(certificate, link.getPublicKey()))) {
                 throw new SigningException(
                         ErrorCode.BAD_INPUT,
                         "The certificate for '" + certificate.getSubjectX500Principal()
@@ -94,38 +97,14 @@ public final class Chains {
         return Arrays.equals(certificate.getPublicKey().getEncoded(), key.getEncoded());
     }
 
-    private static List<X509Certificate> climb(X509Certificate leaf, List<X509Certificate> all) {
-        List<X509Certificate> chain = new ArrayList<>();
-        Optional<X509Certificate> next = Optional.of(leaf);
-        while (next.isPresent()) {
-            X509Certificate link = next.get();
-            chain.add(link);
-            next = isSelfSigned(link)
-                    ? Optional.empty()
-                    : all.stream()
-                            .filter(issuer -> !chain.contains(issuer) && issued(issuer, link))
-                            .min(Comparator.comparing(Chains::isSelfSigned));
-        }
-        return chain;
-    }
-
-    private static boolean isSelfSigned(X509Certificate certificate) {
-        return issued(certificate, certificate);
-    }
-
-    private static boolean issued(X509Certificate issuer, X509Certificate subject) {
-        if (!subject.getIssuerX500Principal().equals(issuer.getSubjectX500Principal())) {
-            return false;
-        }
-        // An authority may keep its name across keys, so the name alone could pick the wrong issuer.
-        try {
-            Signature signature = Signature.getInstance(subject.getSigAlgName());
-            signature.initVerify(issuer.getPublicKey());
-            signature.update(subject.getTBSCertificate());
-            return signature.verify(subject.getSignature());
-        } catch (GeneralSecurityException e) {
-            // The JDK lacks this algorithm or curve, which leaves the name to go by.
-            return true;
+    /** A renewal keeps its subject. Between valid certificates for two subjects, only the caller can choose. */
+    private static void checkOneSubject(String name, List<X509Certificate> chain, X509Certificate rival) {
+        X500Principal subject = chain.get(0).getSubjectX500Principal();
+        if (!chain.contains(rival) && !rival.getSubjectX500Principal().equals(subject)) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "The certificates for '" + subject + "' and '" + rival.getSubjectX500Principal()
+                            + "' are both valid for key '" + name + "', which has one chain. Remove one of them.");
         }
     }
 }

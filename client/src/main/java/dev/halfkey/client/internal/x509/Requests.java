@@ -4,51 +4,59 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.IDN;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1IA5String;
+import org.bouncycastle.asn1.ASN1PrintableString;
+import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
+import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.ExtensionsGenerator;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.pkcs.PKCS10CertificationRequestBuilder;
-import org.bouncycastle.util.IPAddress;
 
 /** Makes PKCS#10 certificate requests. */
 public final class Requests {
-    private static final Pattern HOST = Pattern.compile("(\\*\\.)?[\\w-]+(\\.[\\w-]+)*+");
-    private static final Pattern DOTTED_NUMBERS = Pattern.compile("[0-9.]+");
-    private static final Pattern MAILBOX = Pattern.compile("[!-?A-~]+@[\\w.-]+");
+    /** The attributes countryName and jurisdictionCountryName. */
+    private static final Set<String> COUNTRIES = Set.of("2.5.4.6", "1.3.6.1.4.1.311.60.2.1.3");
 
     private Requests() {}
 
-    /** Returns a signed request in DER. Bad input is refused before anything is signed. */
+    /** Returns a signed request that asks for no usage. */
     public static byte[] create(Signatory key, X500Principal subject, List<String> alternativeNames) {
+        return create(key, subject, alternativeNames, List.of());
+    }
+
+    /** Returns a signed request in DER. Bad input is refused before anything is signed. */
+    public static byte[] create(
+            Signatory key, X500Principal subject, List<String> alternativeNames, List<String> usages) {
         boolean anonymous = subject.getName().isEmpty();
         if (anonymous && alternativeNames.isEmpty()) {
-            throw new SigningException(
-                    ErrorCode.BAD_INPUT, "The request names nobody. Give a subject, such as CN=example.com.");
+            throw bad("The request names nobody. Give a subject, such as CN=example.com.");
+        }
+        X500Name name = X500Name.getInstance(subject.getEncoded());
+        for (RDN part : name.getRDNs()) {
+            List.of(part.getTypesAndValues()).forEach(Requests::checkAttribute);
         }
         GeneralName[] names = alternativeNames.stream()
-                .map(Requests::alternativeName)
+                .map(AlternativeNames::parse)
                 .distinct()
                 .toArray(GeneralName[]::new);
-        PKCS10CertificationRequestBuilder request =
-                new PKCS10CertificationRequestBuilder(X500Name.getInstance(subject.getEncoded()), key.keyInfo());
+        PKCS10CertificationRequestBuilder request = new PKCS10CertificationRequestBuilder(name, key.keyInfo());
         try {
+            ExtensionsGenerator extensions = new ExtensionsGenerator();
             if (names.length > 0) {
                 // RFC 5280, section 4.2.1.6: the extension is critical if it alone names the subject.
-                request.addAttribute(
-                        PKCSObjectIdentifiers.pkcs_9_at_extensionRequest,
-                        new Extensions(Extension.create(
-                                Extension.subjectAlternativeName, anonymous, new GeneralNames(names))));
+                extensions.addExtension(Extension.subjectAlternativeName, anonymous, new GeneralNames(names));
+            }
+            Usages.addTo(extensions, usages);
+            if (!extensions.isEmpty()) {
+                request.addAttribute(PKCSObjectIdentifiers.pkcs_9_at_extensionRequest, extensions.generate());
             }
             return request.build(key.contentSigner()).getEncoded();
         } catch (IOException e) {
@@ -56,54 +64,32 @@ public final class Requests {
         }
     }
 
-    private static GeneralName alternativeName(String text) {
-        String name = text.strip();
-        int colon = name.indexOf(':');
-        String value = name.substring(colon + 1).strip();
-        Optional<GeneralName> parsed = switch (name.substring(0, colon + 1).toLowerCase(Locale.ROOT)) {
-            case "dns:" -> host(value);
-            case "ip:" -> address(value);
-            case "email:" -> mailbox(value);
-            case "uri:" -> uri(value);
-            default ->
-                name.contains("://")
-                        ? uri(name)
-                        : address(name).or(() -> mailbox(name)).or(() -> host(name));
-        };
-        return parsed.orElseThrow(() -> new SigningException(
-                ErrorCode.BAD_INPUT,
-                "'" + text + "' is not a valid alternative name. Write it like DNS:example.com, IP:192.0.2.1,"
-                        + " email:ops@example.com or URI:spiffe://example.com/api."));
-    }
-
-    private static Optional<GeneralName> host(String value) {
-        try {
-            return Optional.of(IDN.toASCII(value))
-                    .filter(HOST.asMatchPredicate())
-                    .filter(DOTTED_NUMBERS.asMatchPredicate().negate())
-                    .map(ascii -> new GeneralName(GeneralName.dNSName, ascii));
-        } catch (IllegalArgumentException e) {
-            return Optional.empty();
+    /** In the C locale the JVM reads every byte over 127 of an argument as the replacement character. */
+    static void checkDecoded(String text) {
+        if (text.indexOf('\ufffd') >= 0) {
+            throw bad("'" + text + "' has characters that could not be decoded. Use a UTF-8 locale, such as"
+                    + " LC_ALL=C.UTF-8.");
         }
     }
 
-    private static Optional<GeneralName> address(String value) {
-        return Optional.of(value).filter(IPAddress::isValid).map(ip -> new GeneralName(GeneralName.iPAddress, ip));
+    static SigningException bad(String message) {
+        return new SigningException(ErrorCode.BAD_INPUT, message);
     }
 
-    private static Optional<GeneralName> mailbox(String value) {
-        return Optional.of(value)
-                .filter(MAILBOX.asMatchPredicate())
-                .map(mailbox -> new GeneralName(GeneralName.rfc822Name, mailbox));
-    }
-
-    private static Optional<GeneralName> uri(String value) {
-        try {
-            return Optional.of(new URI(value))
-                    .filter(URI::isAbsolute)
-                    .map(uri -> new GeneralName(GeneralName.uniformResourceIdentifier, uri.toASCIIString()));
-        } catch (URISyntaxException e) {
-            return Optional.empty();
+    private static void checkAttribute(AttributeTypeAndValue attribute) {
+        if (!(attribute.getValue() instanceof ASN1String value)) {
+            return;
+        }
+        String text = value.getString();
+        checkDecoded(text);
+        if (COUNTRIES.contains(attribute.getType().getId())
+                && (text.length() != 2 || !ASN1PrintableString.isPrintableString(text))) {
+            throw bad("'" + text + "' is not a country code. Use the two letters of ISO 3166, such as US.");
+        }
+        // X500Principal writes a question mark for each character that the attribute's type cannot hold.
+        if (value instanceof ASN1IA5String && text.contains("?")) {
+            throw bad("The subject's email address and domain components hold only ASCII, and one became '" + text
+                    + "'. Write a domain in the form that starts with xn--.");
         }
     }
 }
