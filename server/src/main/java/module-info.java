@@ -5,6 +5,7 @@ module dev.halfkey.server {
     requires dev.halfkey.common;
     requires dev.halfkey.proto;
     requires flyway.core;
+    requires flyway.database.postgresql;
     requires io.netty.buffer;
     requires io.netty.codec;
     requires io.netty.codec.http;

@@ -26,7 +26,7 @@ final class SelfSigned {
     static byte[] certificate(byte[] seed, byte[] publicKey) {
         X500Name name = new X500Name("CN=halfkey");
         V1TBSCertificateGenerator generator = new V1TBSCertificateGenerator();
-        generator.setSerialNumber(new ASN1Integer(1));
+        generator.setSerialNumber(new ASN1Integer(1L));
         generator.setSignature(ED25519);
         generator.setIssuer(name);
         generator.setSubject(name);

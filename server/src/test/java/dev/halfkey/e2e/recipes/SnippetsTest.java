@@ -8,8 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.api.Test;
 
 /** Holds the Java on a page equal to the marked regions of code that the tests run, less its assertions. */
 class SnippetsTest {
@@ -18,17 +17,32 @@ class SnippetsTest {
     private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)\n```", Pattern.DOTALL);
     private static final Pattern REGION = Pattern.compile("// snippet: \\w+\n(.*?)\n *// end snippet", Pattern.DOTALL);
 
-    @ParameterizedTest
-    @CsvSource({"recipes.md, Recipes.java", "java-api.md, JavaApiTest.java"})
-    void page_showsTheCodeThatRuns(String page, String source) throws IOException {
-        List<String> tested = find(REGION, SOURCES.resolve(source));
+    @Test
+    void recipes_showTheCodeThatRuns() throws IOException {
+        assertShows(
+                "recipes.md",
+                SOURCES.resolve("Recipes.java"),
+                ROOT.resolve("integration/consumers/java/example/Web.java"));
+    }
+
+    @Test
+    void javaApi_showsTheCodeThatRuns() throws IOException {
+        assertShows("java-api.md", SOURCES.resolve("JavaApiTest.java"));
+    }
+
+    private static void assertShows(String page, Path... sources) throws IOException {
+        List<String> tested = find(REGION, sources);
 
         assertFalse(tested.isEmpty());
         assertEquals(tested, find(BLOCK, ROOT.resolve("docs").resolve(page)));
     }
 
-    private static List<String> find(Pattern pattern, Path file) throws IOException {
-        return pattern.matcher(Files.readString(file).replace("\r\n", "\n"))
+    private static List<String> find(Pattern pattern, Path... files) throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (Path file : files) {
+            text.append(Files.readString(file));
+        }
+        return pattern.matcher(text.toString().replace("\r\n", "\n"))
                 .results()
                 .map(match -> match.group(1).replaceAll("\n *assert[A-Z].*", "").stripIndent())
                 .sorted()
