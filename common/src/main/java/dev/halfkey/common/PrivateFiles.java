@@ -11,6 +11,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -37,6 +38,10 @@ public final class PrivateFiles {
         NOT_SECRET,
         /** The caller writes many files to one folder, and calls {@link #clearTemporaries} itself. */
         NO_CLEARING
+    }
+
+    interface Rename {
+        void run() throws IOException;
     }
 
     private PrivateFiles() {}
@@ -116,6 +121,14 @@ public final class PrivateFiles {
     /** Returns the file that {@link #replace} would write. It need not exist. */
     public static Path followLinks(Path file) throws IOException {
         Path target = file.toAbsolutePath();
+        if (Files.isSymbolicLink(target)) {
+            try {
+                // The system refuses to follow a link that another user has planted in a shared folder.
+                target.getFileSystem().provider().checkAccess(target);
+            } catch (NoSuchFileException e) {
+                // The target is yet to be written.
+            }
+        }
         for (int links = 0; Files.isSymbolicLink(target); links++) {
             if (links == MAX_LINKS) {
                 throw new FileSystemException(file.toString(), null, "too many levels of symbolic links");
@@ -135,9 +148,14 @@ public final class PrivateFiles {
     }
 
     private static void move(Path from, Path to) throws IOException {
+        retryWhileInUse(
+                to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING));
+    }
+
+    static void retryWhileInUse(Path to, Rename rename) throws IOException {
         for (long pause = FIRST_RENAME_PAUSE_MILLIS; ; pause *= 2) {
             try {
-                Files.move(from, to, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+                rename.run();
                 return;
             } catch (FileSystemException e) {
                 // Windows refuses while a reader, such as a virus scanner, has either file open.
