@@ -1,4 +1,4 @@
-# Shared by the launchers, which set $root to the folder above bin/ and then source this file.
+# Shared by the scripts in bin/, which set $root to the folder above it and then source this file.
 
 fail() {
   printf '%s: %s\n' "${0##*/}" "$1" >&2
@@ -15,28 +15,16 @@ find_java() {
   fi
 }
 
-# find_jar MODULE FILE: sets $jar. An archive has it in lib/. A checkout has it in MODULE/target/, built if missing.
-find_jar() {
+# has_jar MODULE FILE: sets $jar, and tells whether it exists. An archive has it in lib/, a checkout in MODULE/target/.
+has_jar() {
   jar=$root/lib/$2
-  [ -f "$jar" ] && return
-  jar=$root/$1/target/$2
-  [ -f "$jar" ] && [ ! -L "$root/target/building" ] && return
-  [ -f "$root/mvnw" ] || fail "There is no $root/lib/$2. Unpack the whole archive."
-  (build_jar "$1" "$2") || exit 2
+  [ -f "$jar" ] || jar=$root/$1/target/$2
+  [ -f "$jar" ]
 }
 
-# The two ends of a pipeline may both find their jar missing. A link that names the builder's process lets one build.
-build_jar() {
-  lock=$root/target/building
-  mkdir -p "$root/target" 2>/dev/null && [ -w "$root/target" ] || fail "Cannot build $2: $root is read-only."
-  until ln -s "$$" "$lock" 2>/dev/null; do
-    kill -0 "$(readlink "$lock")" 2>/dev/null || rm -f "$lock"
-    sleep 1
-  done
-  trap 'rm -f "$lock"' EXIT
-  trap 'exit 130' HUP INT TERM
-  [ -f "$jar" ] && return
-  printf 'Building %s. This happens once.\n' "$2" >&2
-  cd "$root" && ./mvnw -B -q -Dquick -DskipTests -pl "$1" -am package </dev/null >&2 ||
-    fail "The build failed. It needs JDK 17 or later, and Maven Central the first time."
+# find_jar MODULE FILE: sets $jar, or fails.
+find_jar() {
+  has_jar "$1" "$2" && return
+  [ -f "$root/mvnw" ] || fail "There is no $root/lib/$2. Unpack the whole archive."
+  fail "This checkout has not been built. Run $root/bin/build first."
 }

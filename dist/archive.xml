@@ -9,6 +9,7 @@
       <directory>../bin</directory>
       <outputDirectory>bin</outputDirectory>
       <includes>
+        <include>*.cmd</include>
         <include>common.sh</include>
         <include>demo</include>
         <include>halfkey</include>
