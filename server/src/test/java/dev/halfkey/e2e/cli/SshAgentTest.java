@@ -10,6 +10,7 @@ import dev.halfkey.client.internal.cli.Main;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.testing.Programs;
 import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,6 +26,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class SshAgentTest extends WithServer {
+    private final ByteArrayOutputStream notes = new ByteArrayOutputStream();
     private Thread agent;
 
     @AfterEach
@@ -60,6 +63,68 @@ class SshAgentTest extends WithServer {
         String verified = ssh("ssh-keygen -Y verify -f signers -I alice -n git -s message.sig < message")
                 .succeeded();
         assertTrue(verified.startsWith("Good"), verified);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"P-384", "Ed25519"})
+    void sshKeygen_signsWithACertificateOfTheKey(String curve) throws Exception {
+        String name = "certified-" + curve;
+        cli.run("keygen " + name + " --curve " + curve).ok();
+        cli.run("pubkey " + name + " --format ssh --out ./user.pub").ok();
+        cli.run("pubkey release --format ssh --out ./ca.pub").ok();
+        cli.write("signers", "alice cert-authority " + Files.readString(folder.resolve("ca.pub")));
+        Files.deleteIfExists(folder.resolve("message.sig"));
+        startAgent("");
+        ssh("ssh-keygen -U -s ca.pub -I alice -n alice user.pub").succeeded();
+
+        ssh("ssh-keygen -Y sign -f user-cert.pub -n git message").succeeded();
+
+        ssh("ssh-keygen -Y verify -f signers -I alice -n git -s message.sig < message")
+                .succeeded();
+    }
+
+    @Test
+    void sign_withAnUnknownFlag_fails() throws Exception {
+        byte[] key = Base64.getDecoder()
+                .decode(cli.run("pubkey release --format ssh").ok().split(" ")[1]);
+        startAgent("release");
+
+        assertEquals(14, answerToSign(key, 0));
+        assertEquals(14, answerToSign(key, 4));
+        assertEquals(5, answerToSign(key, 8));
+        assertEquals(5, answerToSign(key, 1));
+        assertTrue(notes.toString(UTF_8).contains("flags"), notes::toString);
+    }
+
+    @Test
+    void sign_withADeletedKey_givesTheReason() throws Exception {
+        cli.run("keygen gone --curve Ed25519").ok();
+        cli.run("pubkey gone --format ssh --out ./gone.pub").ok();
+        String fingerprint = ssh("ssh-keygen -l -f gone.pub").succeeded().split(" ")[1];
+        startAgent("gone");
+        cli.run("delete gone --yes").ok();
+
+        ssh("ssh-add -T gone.pub").failedWith("refused");
+
+        assertTrue(notes.toString(UTF_8).contains(fingerprint), notes::toString);
+        assertTrue(notes.toString(UTF_8).contains("no key 'gone'"), notes::toString);
+    }
+
+    @Test
+    void agent_withADamagedKey_namesItOnceAndOffersTheOthers() throws Exception {
+        cli.run("pubkey release --format ssh --out ./release.pub").ok();
+        Path damaged = cli.write("home/keys/broken.key", "not what was written here");
+        try {
+            startAgent("");
+
+            assertTrue(ssh("ssh-add -L").succeeded().contains(" release\n"));
+            ssh("ssh-add -T release.pub").succeeded();
+            assertEquals(
+                    1,
+                    notes.toString(UTF_8).lines().filter(line -> line.contains("broken.key")).count());
+        } finally {
+            Files.delete(damaged);
+        }
     }
 
     @Test
@@ -101,6 +166,17 @@ class SshAgentTest extends WithServer {
         }
     }
 
+    /** Returns the type of the agent's answer. */
+    private int answerToSign(byte[] key, int flags) throws IOException {
+        ByteBuffer request = ByteBuffer.allocate(17 + key.length + MESSAGE.length);
+        request.putInt(request.capacity() - 4).put((byte) 13);
+        request.putInt(key.length).put(key).putInt(MESSAGE.length).put(MESSAGE).putInt(flags);
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket()))) {
+            channel.write(request.flip());
+            return Channels.newInputStream(channel).readNBytes(5)[4];
+        }
+    }
+
     private Path socket() {
         return folder.resolve("agent");
     }
@@ -109,7 +185,8 @@ class SshAgentTest extends WithServer {
         PipedInputStream printed = new PipedInputStream();
         PipedOutputStream out = new PipedOutputStream(printed);
         String[] arguments = cli.arguments("ssh-agent --socket ./agent " + keys);
-        agent = new Thread(() -> Main.run(arguments, InputStream.nullInputStream(), out, out, cli.environment()));
+        notes.reset();
+        agent = new Thread(() -> Main.run(arguments, InputStream.nullInputStream(), out, notes, cli.environment()));
         agent.start();
         assertEquals(
                 "SSH_AUTH_SOCK=" + socket() + "; export SSH_AUTH_SOCK;",

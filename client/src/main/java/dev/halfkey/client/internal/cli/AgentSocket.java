@@ -44,6 +44,9 @@ final class AgentSocket implements AutoCloseable {
 
     /** Refuses a path that holds anything but the socket of an agent that has died. */
     static void checkFree(Path path) {
+        if (!path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            throw Subcommand.bad("The SSH agent needs a Unix system. On Windows, run it under WSL.");
+        }
         if (path.getParent() == null || !Files.isDirectory(path.getParent())) {
             throw Subcommand.bad("There is no folder for the socket " + path + ". Create it first.");
         }

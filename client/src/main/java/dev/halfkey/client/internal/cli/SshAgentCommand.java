@@ -1,5 +1,7 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.client.KeyFormat;
 import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
@@ -33,8 +35,7 @@ final class SshAgentCommand extends HomeCommand {
         Path path = Streams.path(socket).toAbsolutePath();
         AgentSocket.checkFree(path);
         try (SigningClient client = open(terminal)) {
-            // This refuses, with the reason, a named key that is missing or that SSH cannot use.
-            names.forEach(name -> KeyFacts.text(client.key(name), KeyFormat.SSH));
+            checkNamedKeys(client);
             SshAgent agent = new SshAgent(client, names, terminal);
             if (agent.keys().isEmpty()) {
                 terminal.note("There is no key for SSH yet. The agent will offer those that 'halfkey keygen' makes.");
@@ -50,6 +51,20 @@ final class SshAgentCommand extends HomeCommand {
             }
         }
         return 0;
+    }
+
+    /** Refuses a named key that is missing or that SSH cannot use. Damage is refused only if it leaves no key. */
+    private void checkNamedKeys(SigningClient client) {
+        int damaged = 0;
+        for (String name : names) {
+            try {
+                KeyFacts.text(client.key(name), KeyFormat.SSH);
+            } catch (SigningException e) {
+                if (e.code() != ErrorCode.DAMAGED_STORE || ++damaged == names.size()) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private static String quoted(String word) {
