@@ -1,11 +1,10 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.keys.Engine;
-import dev.halfkey.client.internal.keys.HeldKey;
+import dev.halfkey.jca.HomeIndex.KeySummary;
 import dev.halfkey.proto.store.CertificateRecord;
 import dev.halfkey.proto.store.KeyRecord;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,31 +43,30 @@ final class Catalog {
     }
 
     private final SortedMap<String, Entry> entries = new TreeMap<>();
-    private final Map<String, SigningException> damaged = new HashMap<>();
+    private final Map<String, ByteString> leaves = new HashMap<>();
+    private final Map<String, SigningException> damaged;
 
-    /** Reads a home, leaving out the entries that await deletion. */
-    Catalog(Engine engine, Set<KeyEntry> hidden) {
-        List<KeyRecord> keys = new ArrayList<>();
-        for (String name : engine.home().keys().names()) {
-            try {
-                engine.revealed(name).map(HeldKey::stored).ifPresent(keys::add);
-            } catch (SigningException e) {
-                if (e.code() != ErrorCode.DAMAGED_STORE) {
-                    throw e;
-                }
-                // One damaged file must not keep the other keys from signing.
-                damaged.put(name, e);
-            }
-        }
+    /** Lists what was last read from a home, leaving out the entries that await deletion. */
+    Catalog(HomeIndex<KeySummary> keys, HomeIndex<CertificateRecord> certificates, Set<KeyEntry> hidden) {
+        damaged = keys.damaged();
+        List<KeySummary> ordered = new ArrayList<>(keys.records());
         // A key that is later named like an alias must not take it over, or callers would sign with the wrong key.
-        keys.sort(Comparator.comparing((KeyRecord key) -> key.getAliasesCount() == 0));
-        for (KeyRecord key : keys) {
-            aliasesOf(key).stream()
-                    .map(alias -> KeyEntry.of(key, alias))
+        ordered.sort(Comparator.comparing((KeySummary key) -> !key.hasOwnAliases()));
+        for (KeySummary key : ordered) {
+            leaves.put(key.name(), key.leaf());
+            key.aliases().stream()
+                    .map(alias -> new KeyEntry(key.name(), alias, key.createdMillis()))
                     .filter(entry -> !hidden.contains(entry))
                     .forEach(entry -> add(entry.alias(), entry));
         }
-        engine.home().certificates().readAll().forEach(stored -> add(stored.getAlias(), new Trusted(stored)));
+        certificates.records().forEach(stored -> add(stored.getAlias(), new Trusted(stored)));
+    }
+
+    /** Returns the first certificate that the home keeps for an entry, which is empty if there is none. */
+    ByteString leafOf(Entry entry) {
+        return entry instanceof Trusted trusted
+                ? trusted.stored().getCertificate()
+                : leaves.getOrDefault(((KeyEntry) entry).name(), ByteString.EMPTY);
     }
 
     static List<String> aliasesOf(KeyRecord key) {

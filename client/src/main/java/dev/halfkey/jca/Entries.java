@@ -10,6 +10,7 @@ import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.jca.Catalog.Entry;
 import dev.halfkey.jca.Catalog.KeyEntry;
 import dev.halfkey.jca.Catalog.Trusted;
+import dev.halfkey.jca.HomeIndex.KeySummary;
 import dev.halfkey.proto.store.CertificateRecord;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -37,6 +39,8 @@ final class Entries {
     private final OpenHome home;
     private final KeyChains chains;
     private final Set<KeyEntry> deleted = new HashSet<>();
+    private final HomeIndex<KeySummary> keys;
+    private final HomeIndex<CertificateRecord> certificates;
     private Catalog catalog;
 
     Entries(Settings settings, KeyMaker maker, OpenHome home) {
@@ -44,7 +48,9 @@ final class Entries {
         this.maker = maker;
         this.home = home;
         this.chains = new KeyChains(home);
-        this.catalog = new Catalog(home.engine(), deleted);
+        this.keys = HomeIndex.ofKeys(home.engine());
+        this.certificates = HomeIndex.ofCertificates(home.engine());
+        this.catalog = scan();
     }
 
     OpenHome home() {
@@ -57,13 +63,26 @@ final class Entries {
 
     /** Returns every entry as it is now. */
     SortedMap<String, Entry> all() {
-        return reread().entries();
+        return current().entries();
     }
 
-    /** Returns an entry. The home is read again only if the alias is new, or its key has changed hands or gone. */
+    /** Returns an entry. The home is listed again only if it has changed, and this alias is new or out of date. */
     Optional<Entry> find(String alias) {
         Entry known = catalog.entries().get(alias);
-        return known != null && isCurrent(known) ? Optional.of(known) : reread().find(alias);
+        if (known == null) {
+            return current().find(alias);
+        }
+        return isCurrent(known) ? Optional.of(known) : reread().find(alias);
+    }
+
+    /** Returns the first alias whose chain starts with this certificate. */
+    Optional<String> aliasOf(ByteString certificate) {
+        Catalog now = current();
+        return now.entries().entrySet().stream()
+                .filter(entry -> now.leafOf(entry.getValue()).equals(certificate)
+                        || (entry.getValue() instanceof KeyEntry key && chains.showsUnstored(key.name(), certificate)))
+                .map(Map.Entry::getKey)
+                .findFirst();
     }
 
     void setKey(String alias, Key key, char @Nullable [] password, List<Certificate> chain) {
@@ -199,9 +218,19 @@ final class Entries {
         return home.engine().home();
     }
 
+    private Catalog current() {
+        return keys.isCurrent() && certificates.isCurrent() ? catalog : reread();
+    }
+
     private Catalog reread() {
-        catalog = new Catalog(home.engine(), deleted);
+        catalog = scan();
         return catalog;
+    }
+
+    private Catalog scan() {
+        keys.scan();
+        certificates.scan();
+        return new Catalog(keys, certificates, deleted);
     }
 
     private static SigningException taken(String alias) {

@@ -25,7 +25,6 @@ import java.util.Collections;
 import java.util.Date;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -127,11 +126,7 @@ final class HomeKeyStore extends KeyStoreSpi {
             return null;
         }
         ByteString wanted = Chains.encode(certificate);
-        return read(open -> open.all().entrySet().stream()
-                        .filter(entry -> knownChain(open, entry.getValue()).indexOf(wanted) == 0)
-                        .map(Map.Entry::getKey)
-                        .findFirst())
-                .orElse(null);
+        return read(open -> open.aliasOf(wanted)).orElse(null);
     }
 
     @Override
@@ -235,12 +230,6 @@ final class HomeKeyStore extends KeyStoreSpi {
         } catch (SigningException e) {
             throw new KeyStoreException(e.getMessage(), e);
         }
-    }
-
-    private static List<ByteString> knownChain(Entries open, Entry entry) {
-        return entry instanceof Trusted trusted
-                ? List.of(trusted.stored().getCertificate())
-                : open.chains().known(((KeyEntry) entry).name());
     }
 
     private static UnrecoverableKeyException unrecoverable(SigningException cause) {

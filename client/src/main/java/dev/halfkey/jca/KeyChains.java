@@ -55,6 +55,11 @@ final class KeyChains {
         return own == null ? List.of() : List.of(own);
     }
 
+    /** Tells whether a key's certificate is this one, and is one that the home does not keep. */
+    boolean showsUnstored(String name, ByteString certificate) {
+        return unstored.containsValue(certificate) && known(name).equals(List.of(certificate));
+    }
+
     private ByteString make(SigningKey key) {
         Signatory signatory = new Signatory(
                 key.curve(), key.publicKey(), body -> key.sign(body).encoded());

@@ -6,6 +6,8 @@ import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.internal.keys.Engine;
 import dev.halfkey.client.internal.keys.EngineAccess;
+import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.common.Passphrase;
 import java.lang.ref.Cleaner;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +31,17 @@ final class OpenHome {
             throw new SigningException(
                     ErrorCode.NOT_FOUND,
                     "There is no Halfkey home at " + settings.home()
-                            + ". Check the provider's argument, or run 'halfkey enroll TOKEN' first.");
+                            + ". Check the provider's argument, or run 'halfkey enroll TOKEN' first."
+                            + Home.strayAdvice());
         }
         char[] chosen = passphrase != null && passphrase.length > 0
-                ? passphrase
+                ? passphrase.clone()
                 : System.getenv().getOrDefault(PASSPHRASE_VARIABLE, "").toCharArray();
         if (chosen.length == 0) {
             return Optional.empty();
         }
-        SigningClient client = SigningClient.open(settings.home(), chosen, settings.options());
+        SigningClient client =
+                Passphrase.lend(chosen, lent -> SigningClient.open(settings.home(), lent, settings.options()));
         OpenHome home = new OpenHome(settings, client);
         CLEANER.register(home, client::close);
         return Optional.of(home);

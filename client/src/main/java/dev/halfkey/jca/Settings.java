@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A provider's argument, parsed.
  *
+ * @param chosenHome the home, if the argument names one
  * @param generatedName the name for a generated key, if the user chose one
  */
 record Settings(
-        Path home,
+        @Nullable Path chosenHome,
         ClientOptions options,
         boolean sendsMessages,
         boolean imports,
@@ -37,19 +38,22 @@ record Settings(
         }
         String folder = String.join(",", parts.subList(0, count));
         try {
-            return parse(
-                    folder.isBlank() ? SigningClient.defaultHome() : Path.of(folder),
-                    parts.subList(count, parts.size()));
+            return parse(folder.isBlank() ? null : Path.of(folder), parts.subList(count, parts.size()));
         } catch (SigningException e) {
             throw new InvalidParameterException(e.getMessage());
         }
+    }
+
+    /** The default is looked up only when it is needed, since a user may have no home folder. */
+    Path home() {
+        return chosenHome == null ? SigningClient.defaultHome() : chosenHome;
     }
 
     KeySpec specFor(Curve curve) {
         return curve.isEcdsa() ? KeySpec.of(ecdsaScheme, curve) : KeySpec.of(curve);
     }
 
-    private static Settings parse(Path home, List<String> settings) {
+    private static Settings parse(@Nullable Path home, List<String> settings) {
         ClientOptions options = ClientOptions.defaults();
         boolean sendsMessages = false;
         boolean imports = false;

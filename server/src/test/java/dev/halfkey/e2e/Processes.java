@@ -67,7 +67,8 @@ final class Processes implements AutoCloseable {
         return process;
     }
 
-    private static List<String> java(String main, String... arguments) {
+    /** Returns the command that runs a class of this build. */
+    static List<String> java(String main, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",

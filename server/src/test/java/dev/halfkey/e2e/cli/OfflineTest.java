@@ -137,9 +137,7 @@ class OfflineTest {
     @Test
     void commands_withoutAHome_sayWhatToDo() {
         cli.run("keygen release").failed(2, "halfkey enroll");
-        cli.run("passphrase").failed(2, "no home");
-        cli.run("backup --out ./backup").failed(2, "nothing to back up");
-        assertEquals("", cli.run("list").ok());
+        cli.run("list").failed(2, "no home", "HALFKEY_HOME");
     }
 
     private int verify(String curve, String hash, Map<String, String> fields) throws Exception {

@@ -121,7 +121,10 @@ class SshAgentTest extends WithServer {
             ssh("ssh-add -T release.pub").succeeded();
             assertEquals(
                     1,
-                    notes.toString(UTF_8).lines().filter(line -> line.contains("broken.key")).count());
+                    notes.toString(UTF_8)
+                            .lines()
+                            .filter(line -> line.contains("broken.key"))
+                            .count());
         } finally {
             Files.delete(damaged);
         }

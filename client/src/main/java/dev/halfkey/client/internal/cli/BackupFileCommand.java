@@ -2,6 +2,7 @@ package dev.halfkey.client.internal.cli;
 
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.common.Passphrase;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -33,7 +34,10 @@ abstract class BackupFileCommand extends HomeCommand {
         char[] passphrase = ofHome.get();
         char[] ofBackup = own == null ? passphrase.clone() : own;
         try (SigningClient client = openAndWipe(terminal, passphrase, options)) {
-            action.accept(client, ofBackup);
+            Passphrase.lend(ofBackup, lent -> {
+                action.accept(client, lent);
+                return client;
+            });
         } finally {
             Arrays.fill(ofBackup, '\0');
         }

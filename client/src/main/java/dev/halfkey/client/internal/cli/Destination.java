@@ -1,19 +1,18 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.common.PrivateFiles;
+import dev.halfkey.common.PrivateFiles.Option;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** A file that a result will replace, whole or not at all. It is checked before the work starts. */
 final class Destination {
@@ -37,13 +36,15 @@ final class Destination {
             read.add(identity(command.passphraseFile));
         }
         List<Destination> all = new ArrayList<>();
+        Set<Path> folders = new HashSet<>();
         for (String name : names) {
             Destination destination = new Destination(name);
             if (!destination.isStream()) {
-                destination.check(read, command.home(terminal));
+                folders.add(destination.check(read, command.home(terminal)));
             }
             all.add(destination);
         }
+        folders.forEach(PrivateFiles::clearTemporaries);
         return all;
     }
 
@@ -56,21 +57,10 @@ final class Destination {
                     out.write(content);
                 }
             } else {
-                replace(target(), content);
+                PrivateFiles.replace(target(), out -> out.write(content), Option.NOT_SECRET, Option.NO_CLEARING);
             }
         } catch (IOException e) {
             throw Streams.failure("write", name, e);
-        }
-    }
-
-    private static void replace(Path file, byte[] content) throws IOException {
-        Path temporary = file.resolveSibling(
-                ".halfkey-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
-        try {
-            Files.write(temporary, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
-            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(temporary);
         }
     }
 
@@ -84,10 +74,11 @@ final class Destination {
 
     private Path target() throws IOException {
         Path file = Streams.path(name);
-        return Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+        return Files.exists(file) ? file.toRealPath() : PrivateFiles.followLinks(file);
     }
 
-    private void check(Set<Object> inputs, Path home) {
+    /** Returns the folder that will be written to. */
+    private Path check(Set<Object> inputs, Path home) {
         if (inputs.contains(identity(name))) {
             throw Subcommand.bad("Writing " + name + " would destroy an input. Choose another output file.");
         }
@@ -102,6 +93,7 @@ final class Destination {
                     && file.getFileName().toString().matches("secrets|.*\\.(key|server|certificate)")) {
                 throw Subcommand.bad(name + " is one of the home's own files. Choose another output file.");
             }
+            return file.resolveSibling(".");
         } catch (IOException e) {
             throw Streams.failure("write", name, e);
         }

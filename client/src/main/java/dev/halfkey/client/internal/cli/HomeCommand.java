@@ -2,9 +2,11 @@ package dev.halfkey.client.internal.cli;
 
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.common.Passphrase;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -25,22 +27,20 @@ abstract class HomeCommand extends Subcommand {
     @Option(names = "--timeout", paramLabel = "SECONDS", order = 102, description = "Give up on a server (default 30).")
     int timeoutSeconds = -1;
 
-    /** Opens the home. One that does not exist has no passphrase to ask for, and says so when it is used. */
+    /** Opens a home that must exist. */
     final SigningClient open(Terminal terminal) {
         ClientOptions options = options();
-        return openAndWipe(terminal, exists(terminal) ? passphrase(terminal) : new char[0], options);
+        return openAndWipe(terminal, passphrase(terminal), options);
     }
 
     /** Opens the home with a passphrase that the caller has, and wipes that. */
     final SigningClient openAndWipe(Terminal terminal, char[] passphrase, ClientOptions options) {
-        try {
-            return SigningClient.open(home(terminal), passphrase, options);
-        } finally {
-            Arrays.fill(passphrase, '\0');
-        }
+        return Passphrase.lend(passphrase, lent -> SigningClient.open(home(terminal), lent, options));
     }
 
+    /** Returns the passphrase of a home that must exist. */
     final char[] passphrase(Terminal terminal) {
+        checkExists(terminal);
         return source("Passphrase for " + home(terminal)).read(terminal);
     }
 
@@ -50,6 +50,17 @@ abstract class HomeCommand extends Subcommand {
 
     final boolean exists(Terminal terminal) {
         return SigningClient.exists(home(terminal));
+    }
+
+    private void checkExists(Terminal terminal) {
+        Path path = home(terminal);
+        if (!exists(terminal)) {
+            if (!Files.isRegularFile(path)) {
+                // This tells of a home that cannot be read, or that has lost the file with its data key.
+                SigningClient.open(path, new char[0]).close();
+            }
+            throw Home.missing(path);
+        }
     }
 
     final Path home(Terminal terminal) {

@@ -33,7 +33,7 @@ record Passphrase(String prompt, String option, @Nullable String file, String va
     /** Returns the passphrase if it needs no prompt. */
     char @Nullable [] given(Terminal terminal) {
         if (file != null) {
-            String line = Streams.text(Streams.readSmall(file, terminal))
+            String line = Text.decode(Streams.readSmall(file, terminal))
                     .lines()
                     .findFirst()
                     .orElse("");

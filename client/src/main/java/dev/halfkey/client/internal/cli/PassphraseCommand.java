@@ -1,8 +1,7 @@
 package dev.halfkey.client.internal.cli;
 
-import dev.halfkey.ErrorCode;
-import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.common.Passphrase;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,10 +18,6 @@ final class PassphraseCommand extends HomeCommand {
 
     @Override
     int run(Terminal terminal) {
-        if (!exists(terminal)) {
-            throw new SigningException(
-                    ErrorCode.NOT_FOUND, "There is no home at " + home(terminal) + ". Check HALFKEY_HOME.");
-        }
         if (newFile != null) {
             Streams.checkReadable(newFile);
         }

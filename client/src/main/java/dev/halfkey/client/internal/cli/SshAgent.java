@@ -54,7 +54,8 @@ final class SshAgent {
         try {
             return switch (request.get()) {
                 case REQUEST_IDENTITIES -> identities();
-                case SIGN_REQUEST -> sign(string(request), string(request), request.hasRemaining() ? request.getInt() : 0);
+                case SIGN_REQUEST ->
+                    sign(string(request), string(request), request.hasRemaining() ? request.getInt() : 0);
                 default -> new byte[] {FAILURE};
             };
         } catch (BufferUnderflowException e) {

@@ -2,11 +2,11 @@ package dev.halfkey.client.internal.cli;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.common.FileErrors;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -62,13 +62,6 @@ final class Streams {
         }
     }
 
-    /** Decodes UTF-8, or UTF-16 as PowerShell writes it, and drops the byte-order mark. */
-    static String text(byte[] content) {
-        boolean wide = content.length >= 2 && (content[0] & content[1] & 0xfe) == 0xfe;
-        String text = new String(content, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
-        return text.startsWith("\ufeff") ? text.substring(1) : text;
-    }
-
     /** Puts a file's name before a complaint about its content. */
     static SigningException about(String name, SigningException e) {
         return new SigningException(
@@ -76,9 +69,6 @@ final class Streams {
     }
 
     static SigningException failure(String verb, String name, IOException e) {
-        return new SigningException(
-                ErrorCode.BAD_INPUT,
-                "Cannot " + verb + " " + name + " (" + e.getMessage() + "). Check the path and the disk.",
-                e);
+        return FileErrors.of(ErrorCode.BAD_INPUT, verb, name, e);
     }
 }

@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.store;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.UserFolder;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.store.CertificateRecord;
@@ -19,6 +20,7 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,9 @@ public final class Home implements AutoCloseable {
     private final Locks locks;
     private final Shelf<KeyRecord> keys = new Shelf<>(this, "key", SealedFormat.KEY, KeyRecord.parser());
     private final Shelf<ServerRecord> servers = new Shelf<>(this, "server", SealedFormat.SERVER, ServerRecord.parser());
+    private final Shelf<CertificateRecord> certificates =
+            new Shelf<>(this, "certificate", SealedFormat.CERTIFICATE, CertificateRecord.parser());
+    private final AtomicBoolean cleared = new AtomicBoolean();
 
     /** Kept only until the home exists. */
     private char[] passphrase;
@@ -46,7 +51,7 @@ public final class Home implements AutoCloseable {
         this.passphrase = passphrase.clone();
         this.disk = disk;
         this.random = random;
-        this.locks = new Locks(path.resolve("locks"));
+        this.locks = new Locks(path);
         if (!unlock() && !(servers.names().isEmpty() && keys.names().isEmpty())) {
             throw SealedFormat.HOME.damaged(path.resolve(SECRETS).toString(), "is missing");
         }
@@ -55,6 +60,22 @@ public final class Home implements AutoCloseable {
     /** Tells whether a folder is a home already. */
     public static boolean exists(Path path) {
         return Files.exists(path.resolve(SECRETS));
+    }
+
+    /** Returns the error for a folder that should be a home and is not. */
+    public static SigningException missing(Path path) {
+        return new SigningException(
+                ErrorCode.NOT_FOUND,
+                "There is no home at " + path + ". Check the path and HALFKEY_HOME, or run 'halfkey enroll TOKEN'"
+                        + " first." + strayAdvice());
+    }
+
+    /** Returns a sentence about a home that release 1.0.0 made under the working folder, or else nothing. */
+    public static String strayAdvice() {
+        return UserFolder.stray(".halfkey")
+                .filter(Home::exists)
+                .map(found -> " There is a home at " + found + ", which you can name or move.")
+                .orElse("");
     }
 
     /** Returns the folder. */
@@ -79,7 +100,7 @@ public final class Home implements AutoCloseable {
 
     /** Returns the certificates that a KeyStore trusts. */
     public Shelf<CertificateRecord> certificates() {
-        return new Shelf<>(this, "certificate", SealedFormat.CERTIFICATE, CertificateRecord.parser());
+        return certificates;
     }
 
     /** Returns the disk. */
@@ -111,6 +132,7 @@ public final class Home implements AutoCloseable {
     /** Seals the data key under another passphrase. */
     public void changePassphrase(char[] replacement) {
         HomeSecrets current = secrets();
+        clearLeftovers();
         locks.forHome(() -> store(current, replacement));
     }
 
@@ -131,6 +153,13 @@ public final class Home implements AutoCloseable {
         }
     }
 
+    /** Clears what killed processes left, before this client's first change. */
+    void clearLeftovers() {
+        if (!cleared.getAndSet(true)) {
+            Leftovers.clear(path, locks);
+        }
+    }
+
     static Optional<byte[]> readIfPresent(Path file) {
         try {
             return Optional.of(Files.readAllBytes(file));
@@ -143,8 +172,7 @@ public final class Home implements AutoCloseable {
 
     private HomeSecrets secrets() {
         if (secrets == null && !unlock()) {
-            throw new SigningException(
-                    ErrorCode.NOT_FOUND, "There is no home at " + path + ". Run 'halfkey enroll TOKEN' first.");
+            throw missing(path);
         }
         return Objects.requireNonNull(secrets);
     }

@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.store;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
@@ -20,6 +21,12 @@ import java.util.stream.Stream;
 
 /** A folder of sealed records, one file for each name. Writers hold the lock that covers the record. */
 public final class Shelf<M extends MessageLite> {
+    /** Windows takes these for devices, whatever follows a dot. */
+    private static final String DEVICE_NAME = "(?i)(con|prn|aux|nul|com[0-9]|lpt[0-9])(\\..*)?";
+
+    /** The coarsest clock that a file system uses, which is FAT's. */
+    private static final long CLOCK_STEP_MILLIS = 2000;
+
     private final Home home;
     private final String kind;
     private final SealedFormat format;
@@ -79,6 +86,31 @@ public final class Shelf<M extends MessageLite> {
         }
     }
 
+    /** Returns a value that differs once any process has written or removed any record. It costs one system call. */
+    public Object folderStamp() {
+        try {
+            long now = System.currentTimeMillis();
+            BasicFileAttributes folder = Files.readAttributes(folder(), BasicFileAttributes.class);
+            // A second change within one step of the clock would leave the same time behind.
+            boolean settled = now - folder.lastModifiedTime().toMillis() > CLOCK_STEP_MILLIS;
+            return settled ? Arrays.asList(folder.fileKey(), folder.lastModifiedTime()) : new Object();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            return new Object();
+        }
+    }
+
+    /** Refuses a name for a new record if this disk cannot be relied on to store it. */
+    public void checkNewName(String name) {
+        boolean windows = home.path().getFileSystem().getSeparator().equals("\\");
+        if (windows && name.matches(DEVICE_NAME) && !names().contains(name)) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "Windows keeps the name '" + name + "' for a device. Choose another " + kind + " name.");
+        }
+    }
+
     /** Returns a time, not in the future, since which the record has stayed the same. */
     public long writtenMillis(String name) {
         try {
@@ -92,9 +124,10 @@ public final class Shelf<M extends MessageLite> {
     public void write(String name, M value) {
         Path file = file(name);
         home.create();
+        home.clearLeftovers();
         byte[] plaintext = value.toByteArray();
         try {
-            DurableDisk.createFolder(folder());
+            PrivateFiles.createFolder(folder());
             home.disk().write(file, format.seal(plaintext, home.dataKey(), name, home.random()));
         } catch (IOException e) {
             throw FileErrors.of(ErrorCode.DAMAGED_STORE, "write", file, e);
@@ -105,6 +138,7 @@ public final class Shelf<M extends MessageLite> {
 
     /** Removes a record durably. */
     public void erase(String name) {
+        home.clearLeftovers();
         try {
             home.disk().erase(file(name));
         } catch (IOException e) {
