@@ -57,7 +57,8 @@ public final class Campaign implements TestExecutionListener {
     @Override
     public void executionStarted(TestIdentifier test) {
         Switch.runningTest = test.getUniqueId();
-        names.putIfAbsent(test.getUniqueId(), test.getUniqueId().replaceAll(".*class:[a-z.]*|\\([^)]*\\)|]", ""));
+        names.putIfAbsent(
+                test.getUniqueId(), test.getUniqueId().replaceAll(".*class(-template)?:[a-z0-9.]*|\\([^)]*\\)|]", ""));
         nanos.merge(test.getUniqueId(), -System.nanoTime(), Long::sum);
     }
 

@@ -71,8 +71,12 @@ class GuardMutation {
         }
         assertEquals(List.of(), missing, "the source of these guards has changed");
 
-        // Without a deadline of the server's, a test fails only when its own patience ends.
-        List<String> arguments = new ArrayList<>(List.of("-Dhalfkey.waitSeconds=15", GuardMutation.class.getName()));
+        // A test of a disabled deadline fails only when its own wait ends, so that is made shorter.
+        List<String> arguments = new ArrayList<>(List.of(
+                "-Dhalfkey.waitSeconds=15",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                GuardMutation.class.getName()));
         arguments.addAll(sites);
         AlteredJvm.run(folder, copies, arguments);
     }

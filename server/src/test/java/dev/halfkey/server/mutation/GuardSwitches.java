@@ -29,9 +29,9 @@ import javax.tools.ToolProvider;
 final class GuardSwitches extends TreeScanner<Void, Void> {
     static final String SWITCH = Switch.class.getName();
 
-    /** How the branch of a guard ends. Requests that are malformed or unsupported are no matter for a guard. */
-    private static final Pattern REFUSAL =
-            Pattern.compile("throw (?!Refusal.bad|new Refusal.Code.UNSUPPORTED)|(\\w+\\.)?drop\\(\"");
+    /** How the branch of a guard ends. Malformed and unsupported requests, and bad settings, are left out. */
+    private static final Pattern REFUSAL = Pattern.compile(
+            "throw (?!Refusal.bad|new Refusal.Code.UNSUPPORTED|cannotListen)|(\\w+\\.)?drop\\(\"(?!out_of_turn)");
 
     /** Calls that do nothing but refuse. */
     private static final Pattern GUARD_CALL =

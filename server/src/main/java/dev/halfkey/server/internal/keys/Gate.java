@@ -71,7 +71,7 @@ final class Gate {
             }
             Entry entry;
             try {
-                entry = database.write(Scope.of(key), sql -> enter(sql, admission.apply(sql)));
+                entry = database.writeIfNeeded(Scope.of(key), sql -> enter(sql, admission.apply(sql)));
             } catch (StoreFailure e) {
                 // The mark may have been stored, and no round will run under it.
                 harmless.put(mark, key);

@@ -7,15 +7,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.server.internal.keys.Scripted.Script;
+import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -74,6 +78,34 @@ class ClockJumpTest extends TwoNodes {
 
         assertTrue(tickets.setup(key, now - DAY, now).isPresent());
         assertFalse(tickets.setup(key, now + 1, now).isPresent());
+    }
+
+    @Test
+    void token_madeTomorrow_getsItsLifetimeFromToday() {
+        ByteString secret = Invitation.parse(operator.invite("bob", "127.0.0.1:1", Duration.ofHours(1)))
+                .secret();
+        shiftInvitations(DAY);
+
+        InvitationDates.correct(one.store.database());
+
+        assertTrue(isInvited(secret));
+        shiftInvitations(-Duration.ofMinutes(61).toMillis());
+        assertFalse(isInvited(secret));
+    }
+
+    private void shiftInvitations(long millis) {
+        String shift = " + (" + millis + ")";
+        Backend.execute(
+                dir,
+                url,
+                "UPDATE invitations SET created_at = created_at" + shift + ", expires_at = expires_at" + shift);
+    }
+
+    private boolean isInvited(ByteString secret) {
+        return one.store
+                .database()
+                .read(sql -> ClientTable.invitation(sql, secret))
+                .isPresent();
     }
 
     private long now() {

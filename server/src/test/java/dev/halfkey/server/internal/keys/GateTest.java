@@ -119,6 +119,32 @@ class GateTest extends TwoNodes {
     }
 
     @Test
+    void holderThatLostTheGate_doesNotSayThatItsMessageWasMalformed() {
+        Script overtaken = () -> {
+            Rows.guard(two.store, "k", Guards::strike);
+            Script.GARBLE.run();
+        };
+
+        assertEquals("UNAVAILABLE", one.gated("k", overtaken).sign());
+    }
+
+    @Test
+    void thirdStrike_refusesTheRequestThatFoundIt() {
+        Rows.guard(
+                one.store,
+                "k",
+                guard -> guard.toBuilder().setStrikes(2).setMark("crashed").build());
+        Gate.Pass pass = one.node.gate.join(Rows.id("k"), unused -> {}).orElseThrow();
+
+        Refusal refusal = assertThrows(
+                Refusal.class,
+                () -> pass.tryEnter(sql ->
+                        KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
+
+        assertTrue(refusal.getMessage().contains("locked the key"));
+    }
+
+    @Test
     void abandonedMarks_strike_andTheThirdLocks() {
         for (int strikes = 1; strikes <= Guards.MAX_STRIKES; strikes++) {
             Rows.guard(
