@@ -43,11 +43,12 @@ public final class KeyExport {
     /** Returns an ECDSA key as encrypted PKCS#8 (RFC 5958, RFC 8018), in PEM. */
     public static byte[] pkcs8(Scalar key, char[] passphrase, SecureRandom random) throws IOException {
         // RFC 5915's ECPrivateKey is built by hand, because Bouncy Castle's takes the secret as a BigInteger.
+        // The version is a long, because older releases of Bouncy Castle have no constructor that takes an int.
         byte[] plaintext = new PrivateKeyInfo(
                         new AlgorithmIdentifier(
                                 X9ObjectIdentifiers.id_ecPublicKey,
                                 ECNamedCurveTable.getOID(key.group().curve().name())),
-                        new DERSequence(new ASN1Encodable[] {new ASN1Integer(1), new DEROctetString(key.encode())}))
+                        new DERSequence(new ASN1Encodable[] {new ASN1Integer(1L), new DEROctetString(key.encode())}))
                 .getEncoded();
         byte[] salt = randomBytes(random, 16);
         byte[] iv = randomBytes(random, IV_BYTES);
