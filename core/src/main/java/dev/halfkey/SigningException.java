@@ -1,12 +1,17 @@
 package dev.halfkey;
 
+import java.io.IOException;
+import java.io.ObjectInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A failed operation. The message is one line that names the cause and the next step, and holds no secret. */
 public final class SigningException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final transient ErrorCode code;
+    private transient ErrorCode code;
+
+    /** The code in serialised form. A stream from release 1.0.0 has none. */
+    private final @Nullable String codeName;
 
     /** Creates an exception without a cause. */
     public SigningException(ErrorCode code, String message) {
@@ -17,6 +22,7 @@ public final class SigningException extends RuntimeException {
     public SigningException(ErrorCode code, String message, @Nullable Throwable cause) {
         super(oneLine(message), cause);
         this.code = code;
+        this.codeName = code.name();
     }
 
     /** Returns the kind of failure. */
@@ -27,6 +33,17 @@ public final class SigningException extends RuntimeException {
     /** Tells whether the same call may succeed later, with nobody's intervention. */
     public boolean isRetryable() {
         return code.isRetryable();
+    }
+
+    /** A code that is missing, or that only a later release knows, is read as {@link ErrorCode#UNAVAILABLE}. */
+    private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+        in.defaultReadObject();
+        try {
+            code = (ErrorCode)
+                    ErrorCode.class.getField(String.valueOf(codeName)).get(null);
+        } catch (NoSuchFieldException | IllegalAccessException e) {
+            code = ErrorCode.UNAVAILABLE;
+        }
     }
 
     /** Messages quote file names and peers, which must not be able to forge a log line or drive a terminal. */

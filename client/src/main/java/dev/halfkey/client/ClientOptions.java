@@ -2,7 +2,9 @@ package dev.halfkey.client;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.client.spi.Connector;
 import java.time.Duration;
+import java.util.Objects;
 
 /** Settings of a {@link SigningClient}. Immutable. */
 public final class ClientOptions {
@@ -10,15 +12,17 @@ public final class ClientOptions {
 
     private final Duration timeout;
     private final int maxConnections;
+    private final Connector connector;
 
-    private ClientOptions(Duration timeout, int maxConnections) {
+    private ClientOptions(Duration timeout, int maxConnections, Connector connector) {
         this.timeout = timeout;
         this.maxConnections = maxConnections;
+        this.connector = connector;
     }
 
-    /** Returns a timeout of 30 seconds and 8 connections to each server. */
+    /** Returns a timeout of 30 seconds and 8 direct connections to each server. */
     public static ClientOptions defaults() {
-        return new ClientOptions(Duration.ofSeconds(30), 8);
+        return new ClientOptions(Duration.ofSeconds(30), 8, Connector.direct());
     }
 
     /**
@@ -29,7 +33,7 @@ public final class ClientOptions {
         if (newTimeout.isNegative() || newTimeout.isZero() || newTimeout.compareTo(LONGEST_TIMEOUT) > 0) {
             throw new SigningException(ErrorCode.BAD_INPUT, "The timeout must be above zero and at most a day.");
         }
-        return new ClientOptions(newTimeout, maxConnections);
+        return new ClientOptions(newTimeout, maxConnections, connector);
     }
 
     /** Returns a copy with another cap on connections to each server, and so on signatures in flight. */
@@ -37,7 +41,16 @@ public final class ClientOptions {
         if (count < 1) {
             throw new SigningException(ErrorCode.BAD_INPUT, "A client needs at least one connection.");
         }
-        return new ClientOptions(timeout, count);
+        return new ClientOptions(timeout, count, connector);
+    }
+
+    /** Returns a copy that opens its connections in another way, such as through {@link Connector#httpProxy}. */
+    public ClientOptions withConnector(Connector newConnector) {
+        return new ClientOptions(timeout, maxConnections, Objects.requireNonNull(newConnector));
+    }
+
+    Connector connector() {
+        return connector;
     }
 
     Duration timeout() {

@@ -36,6 +36,14 @@ public final class ServerInfo {
         return !server.getDistrust().isEmpty();
     }
 
+    /**
+     * Returns how many OT setups the server has abandoned at their last step, in total. A broken network or overload
+     * explains a few. A server that guesses at the client's OT secret needs about 2^k of them to learn k bits.
+     */
+    public int abandonedSetups() {
+        return server.getAbandonedSetups();
+    }
+
     @Override
     public String toString() {
         return name() + " at " + address();

@@ -69,7 +69,8 @@ public final class SigningClient implements AutoCloseable {
         return new SigningClient(new Engine(
                 new Home(home, passphrase, new DurableDisk(), new SecureRandom()),
                 options.timeout(),
-                options.maxConnections()));
+                options.maxConnections(),
+                options.connector()));
     }
 
     /**

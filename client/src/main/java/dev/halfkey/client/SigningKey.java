@@ -30,13 +30,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A key that signs together with its servers. It is thread-safe, and stays valid across refreshes for as long as its
- * client is open. Signing writes nothing to the home. Methods fail with {@link SigningException}.
+ * client is open. Ordinary signing writes nothing to the home. Methods fail with {@link SigningException}, except that
+ * a blocking signature on a closed client throws {@link IllegalStateException}.
  */
 public final class SigningKey {
     private static final int STREAM_BUFFER_BYTES = 64 << 10;
@@ -106,6 +106,14 @@ public final class SigningKey {
         return engine.current(key).stored().getGenerationsCount() > 1;
     }
 
+    /**
+     * Tells whether a {@link SigningClient#delete(String) delete} was cut short, so that some servers may have erased
+     * their shares. Repeating the delete finishes it. If no share was erased, a refresh calls it off.
+     */
+    public boolean isBeingDeleted() {
+        return engine.current(key).stored().getDeleting();
+    }
+
     /** Tells whether the key once existed whole. No refresh can revoke a copy from that time. */
     public boolean isImported() {
         return key.stored().getImported();
@@ -132,7 +140,7 @@ public final class SigningKey {
 
     /**
      * Returns this key in a form that sends each message whole, up to 4 MiB, so that the server's policy can read it.
-     * Ed25519 keys always do.
+     * Ed25519 keys always do. {@link #signDigest} has no message to send, so the policy sees only its digest.
      */
     public SigningKey sendingMessages() {
         return new SigningKey(engine, key, path, true);
@@ -150,7 +158,7 @@ public final class SigningKey {
 
     /** Signs a message with a chosen hash. */
     public SignatureValue sign(byte[] message, Hash hash) {
-        return message(message, hash).get();
+        return message(message, hash).run();
     }
 
     /** Signs the rest of a stream with the curve's default hash, and leaves it open. */
@@ -173,22 +181,25 @@ public final class SigningKey {
 
     /** Signs a digest of 32, 48 or 64 bytes from any hash, Keccak included, without hashing it again. ECDSA only. */
     public SignatureValue signDigest(byte[] digest) {
-        return digest(digest, null).get();
+        return digest(digest, null).run();
     }
 
     /** Signs a digest, which must have the length of the hash. ECDSA only. */
     public SignatureValue signDigest(byte[] digest, Hash hash) {
-        return digest(digest, hash).get();
+        return digest(digest, hash).run();
     }
 
-    /** As {@link #sign(byte[])}, on one of the client's threads. The timeout starts now. Bad input throws at once. */
+    /**
+     * As {@link #sign(byte[])}, on one of the client's threads. The timeout starts now, and a call that is still queued
+     * near its end fails as {@link ErrorCode#BUSY}. Bad input and a closed client throw at once.
+     */
     public CompletableFuture<SignatureValue> signAsync(byte[] message) {
-        return CompletableFuture.supplyAsync(message(message, curve().defaultHash()), engine.callers());
+        return message(message, curve().defaultHash()).submit();
     }
 
-    /** As {@link #signDigest(byte[])}, on one of the client's threads. Bad input throws at once. */
+    /** As {@link #signDigest(byte[])}, in the way of {@link #signAsync}. */
     public CompletableFuture<SignatureValue> signDigestAsync(byte[] digest) {
-        return CompletableFuture.supplyAsync(digest(digest, null), engine.callers());
+        return digest(digest, null).submit();
     }
 
     /**
@@ -237,7 +248,7 @@ public final class SigningKey {
                 + key.info().suite().scheme() + ", " + curve() + ")";
     }
 
-    private Supplier<SignatureValue> message(byte[] message, Hash hash) {
+    private Task message(byte[] message, Hash hash) {
         if (!sendsMessages) {
             return digest(hash.newDigest().digest(message), hash);
         }
@@ -252,7 +263,7 @@ public final class SigningKey {
         return signing(null, whole, whole);
     }
 
-    private Supplier<SignatureValue> digest(byte[] digest, @Nullable Hash hash) {
+    private Task digest(byte[] digest, @Nullable Hash hash) {
         if (!curve().isEcdsa()) {
             throw new SigningException(
                     ErrorCode.BAD_INPUT, "Ed25519 signs whole messages, not digests. Pass the message itself.");
@@ -261,9 +272,27 @@ public final class SigningKey {
         return signing(hash, ByteString.copyFrom(digest), null);
     }
 
-    private Supplier<SignatureValue> signing(@Nullable Hash hash, ByteString input, @Nullable ByteString message) {
-        SignRequest request = new SignRequest(hash, input, path, derived);
-        Call call = engine.call();
-        return () -> engine.sign(key, request, message, call);
+    private Task signing(@Nullable Hash hash, ByteString input, @Nullable ByteString message) {
+        return new Task(new SignRequest(hash, input, path, derived), message);
+    }
+
+    /** One signature whose input has been checked, and whose clock has started. */
+    private final class Task {
+        private final SignRequest request;
+        private final @Nullable ByteString message;
+        private final Call call = engine.call();
+
+        Task(SignRequest request, @Nullable ByteString message) {
+            this.request = request;
+            this.message = message;
+        }
+
+        SignatureValue run() {
+            return engine.sign(key, request, message, call);
+        }
+
+        CompletableFuture<SignatureValue> submit() {
+            return engine.callers().submit(call, this::run);
+        }
     }
 }

@@ -19,6 +19,8 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
 import javax.net.ssl.SSLSocket;
@@ -110,14 +112,23 @@ public final class Interceptor implements AutoCloseable {
         try (Socket down = accepted;
                 SSLSocket up = dial()) {
             down.setTcpNoDelay(true);
+            Future<byte[]> next = readInBackground(down);
             while (true) {
-                Request request = Request.parseFrom(read(down));
+                Request request = Request.parseFrom(next.get());
+                next = readInBackground(down);
                 Upstream upstream = forwarded -> exchange(up, forwarded);
                 write(down, request.hasHello() ? upstream.send(request) : rule.answer(request, upstream));
             }
         } catch (Exception e) {
             // Either side hung up, or the rule cut them off.
         }
+    }
+
+    /** A read in progress lets TLS answer the client's key updates while a rule blocks, as a real server's does. */
+    private static Future<byte[]> readInBackground(Socket socket) {
+        FutureTask<byte[]> frame = new FutureTask<>(() -> read(socket));
+        Signing.background(frame);
+        return frame;
     }
 
     private SSLSocket dial() throws IOException {

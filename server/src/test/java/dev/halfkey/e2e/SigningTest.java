@@ -190,7 +190,8 @@ class SigningTest {
 
     @Test
     void sign_serverDownThenBack_failsRetryablyThenReconnects() {
-        SigningKey key = rig.client().createKey("k", P256);
+        rig.client().createKey("k", P256);
+        SigningKey key = rig.restartClient().key("k");
         rig.stopServer();
 
         assertTrue(Expect.error(ErrorCode.UNAVAILABLE, () -> key.sign(MESSAGE), "Cannot reach")

@@ -66,7 +66,8 @@ class ThresholdTest {
         cluster.rig(0).stopServer();
         cluster.rig(2).stopServer();
 
-        for (SigningKey key : keys) {
+        // A client that has reached these servers would wait for them until its deadline.
+        for (SigningKey key : cluster.rig(1).open(cluster.home()).keys()) {
             Expect.error(ErrorCode.UNAVAILABLE, () -> key.sign(MESSAGE), "'s0'", "'s2'");
         }
     }

@@ -151,10 +151,11 @@ class SignatureTest extends ProviderFixture {
 
     @Test
     void sign_serverDown_explainsItselfAndRecovers() throws Exception {
+        PrivateKey hasty = (PrivateKey) load(provider(",timeout=2")).getKey("P-256", null);
         rig.stopServer();
         try {
-            SignatureException failure = assertRefused(
-                    SignatureException.class, "127.0.0.1", () -> sign("SHA256withECDSA", key("P-256"), MESSAGE));
+            SignatureException failure =
+                    assertRefused(SignatureException.class, "127.0.0.1", () -> sign("SHA256withECDSA", hasty, MESSAGE));
             assertEquals(ErrorCode.UNAVAILABLE, ((SigningException) failure.getCause()).code());
         } finally {
             rig.restartServer();

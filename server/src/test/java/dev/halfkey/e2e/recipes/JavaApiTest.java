@@ -95,7 +95,7 @@ class JavaApiTest extends ProviderFixture {
         assertRefused(SigningException.class, "disabled", () -> signOrQueue(key, later));
         rig.stopServer();
         try {
-            signOrQueue(key, later);
+            signOrQueue(rig.open(rig.home()).key("queued"), later);
         } finally {
             rig.restartServer();
         }

@@ -1,6 +1,6 @@
 package dev.halfkey.client.internal.keys;
 
-import dev.halfkey.client.internal.keys.Run.Lease;
+import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
@@ -42,14 +42,14 @@ final class Dealer {
             BiFunction<Generation, ByteString, Request> opening) {}
 
     private final Servers servers;
-    private final Run run;
+    private final ProtocolRunner runner;
     private final Verdicts verdicts;
     private final Threads threads;
     private final SecureRandom random;
 
-    Dealer(Servers servers, Run run, Verdicts verdicts, Threads threads, SecureRandom random) {
+    Dealer(Servers servers, ProtocolRunner runner, Verdicts verdicts, Threads threads, SecureRandom random) {
         this.servers = servers;
-        this.run = run;
+        this.runner = runner;
         this.verdicts = verdicts;
         this.threads = threads;
         this.random = random;
@@ -68,15 +68,15 @@ final class Dealer {
         while (true) {
             try {
                 return attempt(job, call);
-            } catch (Setback setback) {
-                Failure pending = setback.failures().values().stream()
+            } catch (RunFailedException failed) {
+                Failure pending = failed.failures().values().stream()
                         .filter(failure -> failure.is(Error.Code.PENDING))
                         .findFirst()
                         .orElse(null);
                 if (pending != null && clearings++ < MAX_CLEARINGS) {
                     clear(job, pending.error(), call);
-                } else if (!retry.allows(setback.worst())) {
-                    throw setback.worst();
+                } else if (!retry.allows(failed)) {
+                    throw failed;
                 }
             }
         }
@@ -92,7 +92,7 @@ final class Dealer {
         verdicts.fence(key.roster(), ref, null, call);
     }
 
-    private HeldGeneration attempt(Job job, Call call) throws Failure, Setback {
+    private HeldGeneration attempt(Job job, Call call) throws Failure {
         Generation generation = Generation.newBuilder()
                 .setNumber(job.number())
                 .setId(newId(random))
@@ -103,17 +103,17 @@ final class Dealer {
             Pool pool = servers.pool(roster.parties().get(party));
             return new Lease(pool, pool.acquire(branch));
         };
-        Fanout<Lease> leases = servers.turnstile()
-                .pass(
+        Fanout<Lease> leases = servers.permits()
+                .holding(
                         roster.servers().size(),
                         call,
                         () -> Fanout.ask(roster.servers(), call, threads.network(), acquire));
         try {
             if (!leases.failures().isEmpty()) {
-                throw new Setback(leases.failures(), true);
+                throw new RunFailedException(leases.failures(), true);
             }
             Map<Integer, Lease> all = new HashMap<>(leases.answers());
-            ClientShare share = run.drive(
+            ClientShare share = runner.drive(
                             all,
                             () -> job.start().apply(context),
                             (party, payload) -> job.opening().apply(generation, payload),

@@ -6,6 +6,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.spi.Connector;
 import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Suite;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,20 +41,28 @@ public final class Engine implements AutoCloseable {
     private final Signer signer;
     private final Map<String, Long> lastRecovery = new ConcurrentHashMap<>();
 
-    /** Takes over a home. */
+    /** Takes over a home, and connects directly. */
     public Engine(Home home, Duration timeout, int connections) {
+        this(home, timeout, connections, Connector.direct());
+    }
+
+    /** Takes over a home. */
+    public Engine(Home home, Duration timeout, int connections, Connector connector) {
         this.home = home;
         this.timeout = timeout;
         threads = Threads.start(connections);
-        servers = new Servers(home, connections, threads.watchdog());
-        Run run = new Run(servers, threads.network());
+        servers = new Servers(home, connections, threads.watchdog(), connector);
+        ProtocolRunner runner = new ProtocolRunner(servers, threads.network());
         Verdicts verdicts = new Verdicts(servers, threads.network());
         keyring = new Keyring(home, verdicts);
         lifecycle = new Lifecycle(
-                home, servers, keyring, new Dealer(servers, run, verdicts, threads, home.random()), timeout);
+                home, servers, keyring, new Dealer(servers, runner, verdicts, threads, home.random()), timeout);
         deletion = new Deletion(home, servers, keyring, threads.network());
         signer = new Signer(
-                new Tickets(servers, run, threads.network(), home.random()), run, threads.workers(), home.random());
+                new Tickets(servers, runner, threads.network(), home.random()),
+                runner,
+                threads.workers(),
+                home.random());
     }
 
     /** Returns the home. */
@@ -83,7 +91,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Returns the threads for asynchronous calls. */
-    public Executor callers() {
+    public AsyncCalls callers() {
         return threads.callers();
     }
 

@@ -9,6 +9,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 
 /** What came of asking several servers at once, by roster index. */
@@ -37,8 +38,18 @@ record Fanout<T>(SortedMap<Integer, T> answers, SortedMap<Integer, Failure> fail
             left--;
             tasks[left] = CompletableFuture.runAsync(task, left == 0 ? Runnable::run : executor);
         }
+        CompletableFuture<?> all = CompletableFuture.allOf(tasks);
         try {
-            CompletableFuture.allOf(tasks).join();
+            all.get();
+        } catch (InterruptedException e) {
+            call.interrupt();
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException e) {
+            // It is thrown below.
+        }
+        try {
+            // Interrupted questions end soon, and their connections must not be given back while they run.
+            all.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Quorum {
     private final Roster roster;
     private final Call call;
-    private final Map<Integer, Failure> leftOut = new TreeMap<>();
+    private final SortedMap<Integer, Failure> leftOut = new TreeMap<>();
     private final Map<Integer, Retry> retries = new HashMap<>();
 
     /** The signers of a run that failed with no culprit. Each sits out one further try. */
@@ -41,30 +42,32 @@ final class Quorum {
         return remaining() > roster.serversNeeded();
     }
 
-    /**
-     * Takes in a setback, and throws if there is no use in trying again.
-     *
-     * @param mayRetry whether a server that was only busy or cut off has yet to be given its further tries
-     */
-    void absorb(Setback setback, boolean mayRetry) throws Failure {
-        if (!setback.isAttributed()) {
+    /** Returns what the signature may still spend on a server, on tickets and on signing together. */
+    Retry retry(int party) {
+        return retries.computeIfAbsent(party, unused -> new Retry(call));
+    }
+
+    /** Takes in a failed run, and throws if there is no use in trying again. */
+    void absorb(RunFailedException failed) throws Failure {
+        if (call.isInterrupted() && failed.toException().isRetryable()) {
+            throw Failure.interrupted();
+        }
+        if (!failed.isAttributed()) {
             if (suspects == null) {
-                suspects = new ArrayDeque<>(setback.failures().keySet());
+                suspects = new ArrayDeque<>(failed.failures().keySet());
             } else {
                 suspects.poll();
             }
             if (suspects.isEmpty() || !hasSpare()) {
-                throw setback.worst();
+                throw failed;
             }
             return;
         }
-        setback.failures().forEach((party, failure) -> {
-            if (!mayRetry
-                    || !retries.computeIfAbsent(party, unused -> new Retry(call))
-                            .allows(failure)) {
-                leftOut.put(party, failure);
+        for (Map.Entry<Integer, Failure> entry : failed.failures().entrySet()) {
+            if (!retry(entry.getKey()).allows(entry.getValue())) {
+                leftOut.put(entry.getKey(), entry.getValue());
             }
-        });
+        }
         if (remaining() < roster.serversNeeded()) {
             throw tooFew();
         }
@@ -75,7 +78,7 @@ final class Quorum {
     }
 
     private Failure tooFew() {
-        Failure worst = new Setback(leftOut, true).worst();
+        Failure worst = RunFailedException.worst(leftOut);
         if (roster.servers().size() == 1) {
             return worst;
         }

@@ -1,19 +1,25 @@
 package dev.halfkey.client.internal.keys;
 
-import dev.halfkey.client.internal.keys.Run.Lease;
+import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the first leases to arrive. A later one goes back to its pool, with its ticket for another day. */
 final class Race {
+    /** Once too few entrants are left, the rest get this long to fail too, so that the error can name them. */
+    private static final long LAST_WAIT = TimeUnit.SECONDS.toNanos(1);
+
     private final int needed;
     private final Map<Integer, Lease> winners = new TreeMap<>();
     private final Map<Integer, Failure> failures = new HashMap<>();
     private int running;
+    private boolean over;
     private @Nullable Throwable fault;
 
     Race(int needed, int entrants) {
@@ -36,7 +42,7 @@ final class Race {
     }
 
     synchronized void arrive(int party, Lease lease) {
-        if (isWon()) {
+        if (over || isWon()) {
             lease.release();
         } else {
             winners.put(party, lease);
@@ -53,19 +59,21 @@ final class Race {
         return winners.size() == needed;
     }
 
-    /** Waits for enough leases, or else for every entrant, so that all the missing are named. Each has a deadline. */
-    synchronized Map<Integer, Lease> await() throws Setback {
-        boolean interrupted = false;
-        while (!isWon() && running > 0) {
-            try {
+    /** Waits for enough leases, or until there cannot be enough. Each entrant has a deadline. */
+    synchronized Map<Integer, Lease> await(Call call) throws Failure {
+        try {
+            while (!isWon() && winners.size() + running >= needed) {
                 wait();
-            } catch (InterruptedException e) {
-                interrupted = true;
             }
-        }
-        if (interrupted) {
+            long end = System.nanoTime() + LAST_WAIT;
+            while (!isWon() && running > 0 && end - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            call.interrupt();
             Thread.currentThread().interrupt();
         }
+        over = true;
         if (isWon()) {
             return winners;
         }
@@ -76,7 +84,7 @@ final class Race {
         if (fault != null) {
             throw (RuntimeException) fault;
         }
-        throw new Setback(failures, true);
+        throw failures.isEmpty() ? Failure.interrupted() : new RunFailedException(failures, true);
     }
 
     private void finish() {

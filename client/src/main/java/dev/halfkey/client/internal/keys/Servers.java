@@ -7,11 +7,13 @@ import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.spi.Connector;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,9 @@ public final class Servers {
     private final Home home;
     private final int connections;
     private final ScheduledExecutorService watchdog;
-    private final Turnstile turnstile;
+    private final Connector connector;
+    private final ServerPermits permits;
+    private final AbandonedSetups abandonedSetups;
     private final Map<Pin, Entry> entries = new HashMap<>();
 
     /** Distrust that could not be written down. It lasts as long as this client. */
@@ -37,30 +41,34 @@ public final class Servers {
 
     private boolean closed;
 
-    Servers(Home home, int connections, ScheduledExecutorService watchdog) {
+    Servers(Home home, int connections, ScheduledExecutorService watchdog, Connector connector) {
         this.home = home;
         this.connections = connections;
         this.watchdog = watchdog;
-        this.turnstile = new Turnstile(connections);
+        this.connector = connector;
+        this.permits = new ServerPermits(connections);
+        this.abandonedSetups = new AbandonedSetups(home);
     }
 
-    Turnstile turnstile() {
-        return turnstile;
+    ServerPermits permits() {
+        return permits;
     }
 
-    /** Returns every server's record. */
+    AbandonedSetups abandonedSetups() {
+        return abandonedSetups;
+    }
+
+    /** Returns every intact record of a server. */
     public synchronized List<ServerRecord> all() {
-        return home.servers().readAll().stream().map(this::withUnrecorded).toList();
+        return IntactRecords.of(home.servers(), (name, error) -> {}).stream()
+                .map(this::withUnrecorded)
+                .map(abandonedSetups::withUnrecorded)
+                .toList();
     }
 
     /** Returns a server's record. */
     public ServerRecord named(String name) {
-        return home.servers()
-                .read(name)
-                .orElseThrow(() -> new SigningException(
-                        ErrorCode.NOT_FOUND,
-                        "No server is named '" + name + "'. This home knows "
-                                + home.servers().names() + "; add one with 'halfkey enroll TOKEN --name NAME'."));
+        return ServerRecords.read(home, name);
     }
 
     /** Returns the only server, or the one enrolled without a name. */
@@ -74,14 +82,17 @@ public final class Servers {
         if (names.size() > 1 && !names.contains(DEFAULT)) {
             throw new SigningException(
                     ErrorCode.BAD_INPUT,
-                    "This home has several servers, " + names + ". Choose with --parties local," + names.get(0) + ".");
+                    "This home has several servers, " + names + ". List the key's parties, such as local,"
+                            + names.get(0) + ".");
         }
         return named(names.size() == 1 ? names.get(0) : DEFAULT);
     }
 
-    /** Returns the name of a server, or its pin if this home does not know it. */
+    /** Returns the name of a server, or its pin if this home has no intact record of it. */
     public String nameOf(Pin pin) {
-        return find(pin).map(ServerRecord::getName).orElse(pin.toString());
+        return IntactRecords.server(home, pin, (name, error) -> {})
+                .map(ServerRecord::getName)
+                .orElse(pin.toString());
     }
 
     /** Spends a token. See {@link Enroller#enroll}. */
@@ -91,7 +102,8 @@ public final class Servers {
 
     /** Sends one request to a server that is not stored yet, on a connection of its own. */
     Response sendOnce(ServerRecord server, Request request, Call call) {
-        Pool pool = new Pool(server, 1, watchdog);
+        checkOpen();
+        Pool pool = new Pool(server, 1, watchdog, connector);
         try {
             return Retry.run(call, () -> pool.send(request, call));
         } catch (Failure failure) {
@@ -122,8 +134,6 @@ public final class Servers {
             unrecorded.put(pin, check);
             drop(pin, failure);
         }
-        // An interrupt would stop the write, and a server can bring one about by answering late.
-        boolean interrupted = Thread.interrupted();
         try {
             recordDistrust(server.getName(), check);
             synchronized (this) {
@@ -135,18 +145,12 @@ public final class Servers {
                     ErrorCode.DISTRUSTED,
                     failure.getMessage() + " The home cannot be written, so only this process will remember.",
                     e);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 
     /** Returns the connections to a trusted server. It sees distrust that another process has recorded. */
     synchronized Pool pool(Pin pin) throws Failure {
-        if (closed) {
-            throw new IllegalStateException("The client is closed");
-        }
+        checkOpen();
         try {
             return currentPool(pin);
         } catch (SigningException e) {
@@ -175,9 +179,9 @@ public final class Servers {
             drop(pin, failure);
             throw failure;
         }
-        if (entry == null || !entry.pool.server().equals(server)) {
+        if (entry == null || !connectsAlike(entry.pool.server(), server)) {
             drop(pin, replaced());
-            entry = new Entry(new Pool(server, connections, watchdog), stamp);
+            entry = new Entry(new Pool(server, connections, watchdog, connector), stamp);
         }
         entries.put(pin, new Entry(entry.pool, stamp));
         return entry.pool;
@@ -188,6 +192,20 @@ public final class Servers {
         List.copyOf(entries.keySet()).forEach(pin -> drop(pin, replaced()));
     }
 
+    private synchronized void checkOpen() {
+        if (closed) {
+            throw new ClientClosedException();
+        }
+    }
+
+    /** A change in the count alone must not close connections that are in use. */
+    private static boolean connectsAlike(ServerRecord one, ServerRecord other) {
+        return one.toBuilder()
+                .setAbandonedSetups(other.getAbandonedSetups())
+                .build()
+                .equals(other);
+    }
+
     private void drop(Pin pin, Failure reason) {
         Entry entry = entries.remove(pin);
         if (entry != null) {
@@ -196,11 +214,7 @@ public final class Servers {
     }
 
     private void recordDistrust(String name, String check) {
-        home.locks().forHome(() -> {
-            home.servers()
-                    .write(name, named(name).toBuilder().setDistrust(check).build());
-            return name;
-        });
+        ServerRecords.change(home, name, server -> server.setDistrust(check));
     }
 
     private ServerRecord withUnrecorded(ServerRecord server) {
@@ -208,10 +222,14 @@ public final class Servers {
         return check == null ? server : server.toBuilder().setDistrust(check).build();
     }
 
-    Optional<ServerRecord> find(Pin pin) {
-        return home.servers().readAll().stream()
-                .filter(server -> server.getPin().equals(pin.bytes()))
-                .findFirst();
+    /** Fails if no intact record has the pin and a damaged one might. */
+    private Optional<ServerRecord> find(Pin pin) {
+        List<SigningException> damage = new ArrayList<>();
+        Optional<ServerRecord> found = IntactRecords.server(home, pin, (name, error) -> damage.add(error));
+        if (found.isEmpty() && !damage.isEmpty()) {
+            throw damage.get(0);
+        }
+        return found;
     }
 
     private static Failure distrusted(String name, String check) {

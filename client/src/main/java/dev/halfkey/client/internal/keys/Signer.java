@@ -1,10 +1,10 @@
 package dev.halfkey.client.internal.keys;
 
 import dev.halfkey.client.internal.keys.HeldKey.Held;
-import dev.halfkey.client.internal.keys.Run.Lease;
+import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.net.ConnectionSecrets;
 import dev.halfkey.client.internal.net.Failure;
-import dev.halfkey.client.internal.net.Session;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.ClientShare;
 import dev.halfkey.internal.protocol.Context;
@@ -30,13 +30,13 @@ final class Signer {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final Tickets tickets;
-    private final Run run;
+    private final ProtocolRunner runner;
     private final ExecutorService workers;
     private final SecureRandom random;
 
-    Signer(Tickets tickets, Run run, ExecutorService workers, SecureRandom random) {
+    Signer(Tickets tickets, ProtocolRunner runner, ExecutorService workers, SecureRandom random) {
         this.tickets = tickets;
-        this.run = run;
+        this.runner = runner;
         this.workers = workers;
         this.random = random;
     }
@@ -46,20 +46,14 @@ final class Signer {
             throws Failure {
         Quorum quorum = new Quorum(key.info().roster(), call);
         while (true) {
-            Map<Integer, Lease> leases;
             try {
-                leases = tickets.gather(key.info(), held, quorum.candidates(), call);
-            } catch (Setback setback) {
-                quorum.absorb(setback, false);
-                continue;
-            }
-            try {
+                Map<Integer, Lease> leases = tickets.gather(key.info(), held, quorum, call);
                 RawSignature signature =
                         attempt(key, held, request, message, leases, quorum.hasSpare() ? call.atMost(PATIENCE) : call);
                 precompute(held);
                 return signature;
-            } catch (Setback setback) {
-                quorum.absorb(setback, true);
+            } catch (RunFailedException failed) {
+                quorum.absorb(failed);
             }
         }
     }
@@ -71,20 +65,20 @@ final class Signer {
             @Nullable ByteString message,
             Map<Integer, Lease> leases,
             Call call)
-            throws Setback {
+            throws RunFailedException {
         try {
             Map<Integer, ByteString> ticketIds = new HashMap<>();
             Map<Integer, ClientShare.Offer> offers = new HashMap<>();
             leases.forEach((party, lease) -> {
-                Session session = lease.connection().session();
-                Ticket ticket = Objects.requireNonNull(session.takeTicket(held.ref()));
+                ConnectionSecrets secrets = lease.connection().secrets();
+                Ticket ticket = Objects.requireNonNull(secrets.takeTicket(held.ref()));
                 ticketIds.put(party, ticket.getId());
                 offers.put(
                         party,
-                        new ClientShare.Offer(ticket.getPayload(), Objects.requireNonNull(session.setup(key.info()))));
+                        new ClientShare.Offer(ticket.getPayload(), Objects.requireNonNull(secrets.setup(key.info()))));
             });
             Context context = new Context(key.info(), held.ref().getGeneration(), key.identity(), random, workers);
-            Run.Finished<RawSignature> finished = run.drive(
+            ProtocolRunner.Finished<RawSignature> finished = runner.drive(
                     leases,
                     () -> held.share().sign(context, request, offers),
                     (party, payload) -> wrap(
@@ -97,24 +91,24 @@ final class Signer {
                     call);
             finished.last().forEach((party, response) -> {
                 if (response.hasTicket()) {
-                    session(leases, party).putTicket(held.ref(), response.getTicket());
+                    secrets(leases, party).putTicket(held.ref(), response.getTicket());
                 }
             });
             return finished.result();
-        } catch (Setback setback) {
-            setback.failures().forEach((party, failure) -> {
+        } catch (RunFailedException failed) {
+            failed.failures().forEach((party, failure) -> {
                 if (failure.is(Error.Code.NO_TICKET)) {
-                    session(leases, party).clear();
+                    secrets(leases, party).clear();
                 }
             });
-            throw setback;
+            throw failed;
         } finally {
             leases.values().forEach(Lease::release);
         }
     }
 
-    private static Session session(Map<Integer, Lease> leases, int party) {
-        return Objects.requireNonNull(leases.get(party)).connection().session();
+    private static ConnectionSecrets secrets(Map<Integer, Lease> leases, int party) {
+        return Objects.requireNonNull(leases.get(party)).connection().secrets();
     }
 
     private static Request wrap(SignRequest request, @Nullable ByteString message, Sign.Builder sign) {

@@ -4,6 +4,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -17,23 +18,31 @@ import java.util.concurrent.TimeUnit;
  * @param callers runs asynchronous signatures
  */
 record Threads(
-        ScheduledExecutorService watchdog, ExecutorService network, ExecutorService workers, ExecutorService callers) {
+        ScheduledExecutorService watchdog, ExecutorService network, ExecutorService workers, AsyncCalls callers) {
     private static final long IDLE_SECONDS = 30;
 
     static Threads start(int connections) {
+        // Once the client is closed, a task runs on the thread that offers it, and fails against closed connections.
+        ExecutorService network = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                named("network"),
+                (task, pool) -> task.run());
         return new Threads(
                 Executors.newSingleThreadScheduledExecutor(named("watchdog")),
-                Executors.newCachedThreadPool(named("network")),
+                network,
                 fixed(Runtime.getRuntime().availableProcessors(), "worker"),
-                fixed(connections, "caller"));
+                new AsyncCalls(fixed(connections, "caller"), named("expiry")));
     }
 
-    /** Queued work still runs, and fails at once against closed connections, so no future is left hanging. */
     void stop() {
         watchdog.shutdownNow();
         network.shutdown();
         workers.shutdown();
-        callers.shutdown();
+        callers.stop();
     }
 
     private static ExecutorService fixed(int size, String name) {

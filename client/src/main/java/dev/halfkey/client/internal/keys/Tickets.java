@@ -1,13 +1,13 @@
 package dev.halfkey.client.internal.keys;
 
 import dev.halfkey.client.internal.keys.HeldKey.Held;
-import dev.halfkey.client.internal.keys.Run.Lease;
+import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Connection;
+import dev.halfkey.client.internal.net.ConnectionSecrets;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
-import dev.halfkey.client.internal.net.Session;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Link;
@@ -29,24 +29,28 @@ import java.util.concurrent.FutureTask;
 
 /** Finds enough servers for a signature, each on a connection that holds a ticket. The first to answer are taken. */
 final class Tickets {
+    /** The request of a setup that holds the OT responses. From then on the server knows if its guesses were right. */
+    private static final int OT_RESPONSES = 3;
+
     private final Servers servers;
-    private final Run run;
+    private final ProtocolRunner runner;
     private final Executor network;
     private final SecureRandom random;
 
-    Tickets(Servers servers, Run run, Executor network, SecureRandom random) {
+    Tickets(Servers servers, ProtocolRunner runner, Executor network, SecureRandom random) {
         this.servers = servers;
-        this.run = run;
+        this.runner = runner;
         this.network = network;
         this.random = random;
     }
 
     /** Returns as many leases as the key needs, from among the candidates. The caller releases them. */
-    Map<Integer, Lease> gather(KeyInfo key, Held held, List<Integer> candidates, Call call) throws Failure, Setback {
-        return servers.turnstile().pass(key.roster().serversNeeded(), call, () -> race(key, held, candidates, call));
+    Map<Integer, Lease> gather(KeyInfo key, Held held, Quorum quorum, Call call) throws Failure {
+        return servers.permits().holding(key.roster().serversNeeded(), call, () -> race(key, held, quorum, call));
     }
 
-    private Map<Integer, Lease> race(KeyInfo key, Held held, List<Integer> candidates, Call call) throws Setback {
+    private Map<Integer, Lease> race(KeyInfo key, Held held, Quorum quorum, Call call) throws Failure {
+        List<Integer> candidates = quorum.candidates();
         Race race = new Race(key.roster().serversNeeded(), candidates.size());
         Map<Integer, Pool> cold = new HashMap<>();
         for (int party : candidates) {
@@ -66,60 +70,66 @@ final class Tickets {
         if (!race.isWon()) {
             cold.forEach((party, pool) -> {
                 Call branch = call.branch();
-                Retry.Attempt<Lease> attempt = () -> Retry.run(branch, () -> fetch(key, held, party, pool, branch));
+                Retry retry = quorum.retry(party);
+                Retry.Attempt<Lease> attempt = () -> retry.run(() -> fetch(key, held, party, pool, retry, branch));
                 tasks.add(new FutureTask<>(() -> race.enter(party, attempt), null));
             });
             Executor executor = tasks.size() == 1 ? Runnable::run : network;
             tasks.forEach(executor::execute);
         }
         try {
-            return race.await();
+            return race.await(call);
         } finally {
             // Losers that have a connection carry on. The rest would pile up, a thread each, behind a hung server.
             tasks.forEach(task -> task.cancel(true));
         }
     }
 
-    private Lease fetch(KeyInfo key, Held held, int party, Pool pool, Call call) throws Failure {
+    private Lease fetch(KeyInfo key, Held held, int party, Pool pool, Retry retry, Call call) throws Failure {
         KeyRef ref = held.ref();
         Lease lease = new Lease(pool, pool.acquire(call));
-        Session session = lease.connection().session();
+        ConnectionSecrets secrets = lease.connection().secrets();
         try {
             // Seeds stolen before a refresh would expose the new share to a server that chose to keep the old setup.
-            session.clearIfOlder(key, held.refreshedMillis());
-            if (!session.hasTicket(ref)) {
-                Response response = session.setup(key) == null
-                        ? setUp(key, ref, party, lease, call)
+            secrets.clearIfOlder(key, held.refreshedMillis());
+            if (!secrets.hasTicket(ref)) {
+                Response response = secrets.setup(key) == null
+                        ? setUp(key, ref, party, lease, retry, call)
                         : lease.connection().send(open(ref, ByteString.EMPTY), call);
-                session.putTicket(ref, response.getTicket());
+                secrets.putTicket(ref, response.getTicket());
             }
             return lease;
         } catch (Failure | RuntimeException e) {
             if (e instanceof Failure failure && failure.is(Error.Code.NO_TICKET)) {
-                session.clear();
+                secrets.clear();
             }
             lease.release();
             throw e;
         }
     }
 
-    private Response setUp(KeyInfo key, KeyRef ref, int party, Lease lease, Call call) throws Failure {
+    private Response setUp(KeyInfo key, KeyRef ref, int party, Lease lease, Retry retry, Call call) throws Failure {
         Link link = new Link(
                 key.group(),
                 new Pin(lease.pool().server().getIdentity().getPublicKey()),
                 new Pin(lease.pool().server().getPin()),
                 random);
         long started = System.currentTimeMillis();
+        long sentBefore = lease.connection().requestsSent();
         try {
-            Run.Finished<Setup> finished = run.drive(
+            ProtocolRunner.Finished<Setup> finished = runner.drive(
                     Map.of(party, lease),
                     () -> key.suite().setup().orElseThrow().client(link),
                     (unused, payload) -> open(ref, payload),
                     call);
-            lease.connection().session().putSetup(key, finished.result(), started);
+            lease.connection().secrets().putSetup(key, finished.result(), started);
             return Objects.requireNonNull(finished.last().get(party));
-        } catch (Setback setback) {
-            throw setback.worst();
+        } catch (RunFailedException failed) {
+            if (lease.connection().requestsSent() - sentBefore >= OT_RESPONSES) {
+                retry.countAbandonedSetup();
+                servers.abandonedSetups().add(lease.pool().server());
+            }
+            throw failed;
         }
     }
 

@@ -1,159 +1,114 @@
 package dev.halfkey.client.internal.net;
 
 import dev.halfkey.ErrorCode;
-import dev.halfkey.internal.codec.Address;
 import dev.halfkey.internal.codec.Wire;
-import dev.halfkey.internal.identity.PinnedTls;
-import dev.halfkey.proto.wire.Hello;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
-import dev.halfkey.shaded.protobuf.CodedInputStream;
-import dev.halfkey.shaded.protobuf.CodedOutputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
-import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** One TLS connection, used by one thread at a time for one request at a time. Any thread may close it. */
 public final class Connection {
-    private final String server;
-    private final Address address;
-    private final Socket socket = new Socket();
-    private final Session session = new Session();
-    private @Nullable SSLSocket tls;
-    private volatile @Nullable Call waiting;
+    /** An interrupt closes the connection after this many looks by the watchdog, so an answer on its way is checked. */
+    private static final int LOOKS_AFTER_INTERRUPT = 5;
 
-    Connection(String server, Address address) {
-        this.server = server;
-        this.address = address;
+    private final Dialer dialer;
+    private final ConnectionSecrets secrets = new ConnectionSecrets();
+    private volatile Dialer.@Nullable Secured secured;
+    private @Nullable Liveness liveness;
+    private volatile @Nullable Call waiting;
+    private volatile boolean closed;
+    private long requestsSent;
+
+    /** Used by the watchdog alone. */
+    private int looksAfterInterrupt;
+
+    Connection(Dialer dialer) {
+        this.dialer = dialer;
     }
 
     /** Returns the setups and tickets that live and die with this connection. */
-    public Session session() {
-        return session;
+    public ConnectionSecrets secrets() {
+        return secrets;
     }
 
     /** Sends a request and returns its response, unless that is an error. */
     public Response send(Request request, Call call) throws Failure {
+        if (call.isInterrupted() || call.nanosLeft() <= 0) {
+            throw dialer.gaveUp(call, null);
+        }
         Response response;
         waiting = call;
         try {
-            write(request, call);
-            response = read(call);
+            SSLSocket tls = Objects.requireNonNull(secured).tls();
+            Liveness checks = Objects.requireNonNull(liveness);
+            checks.beforeRequest(request.getSerializedSize(), call);
+            requestsSent++;
+            Frames.write(tls, request, call);
+            checks.afterRequest(request.getSerializedSize(), call);
+            response = Frames.read(tls, call);
         } catch (IOException e) {
             close();
-            throw call.nanosLeft() <= 0
-                    ? timedOut(e)
-                    : Failure.lost("Lost the connection to " + this + ". Check that it is running, and retry.", e);
+            throw call.isInterrupted() || call.nanosLeft() <= 0
+                    ? dialer.gaveUp(call, e)
+                    : Failure.network(
+                            Failure.Kind.LOST,
+                            "Lost the connection to " + this + ". Check that it is running, and retry.",
+                            e);
         } finally {
             waiting = null;
         }
         if (response.hasError()) {
-            throw Failure.answered(server, response.getError());
+            throw Failure.answered(dialer.serverName(), response.getError());
         }
         return response;
     }
 
-    @Override
-    public String toString() {
-        return "server '" + server + "' at " + address;
+    /** Returns how many requests may have reached the server. */
+    public long requestsSent() {
+        return requestsSent;
     }
 
-    void open(SSLContext context, Call call) throws Failure {
-        waiting = call;
-        try {
-            socket.setTcpNoDelay(true);
-            long millis = Math.min(TimeUnit.NANOSECONDS.toMillis(call.nanosLeft()), Integer.MAX_VALUE);
-            socket.connect(new InetSocketAddress(address.host(), address.port()), (int) Math.max(1, millis));
-            tls = (SSLSocket) context.getSocketFactory().createSocket(socket, null, address.port(), true);
-            tls.setSSLParameters(PinnedTls.parameters());
-            tls.startHandshake();
-        } catch (IOException e) {
-            boolean connected = socket.isConnected();
+    @Override
+    public String toString() {
+        return dialer.toString();
+    }
+
+    void open(Call call) throws Failure {
+        Dialer.Secured opened = dialer.dial(call, () -> closed);
+        secured = opened;
+        liveness = new Liveness(dialer, opened);
+        if (closed) {
             close();
-            throw unreachable(e, connected, call);
         }
-        Hello offer = Hello.newBuilder().addVersions(Wire.VERSION).build();
-        if (!send(Request.newBuilder().setHello(offer).build(), call)
-                .getHello()
-                .getVersionsList()
-                .equals(offer.getVersionsList())) {
+        if (!send(Frames.HELLO, call).getHello().getVersionsList().equals(List.of(Wire.VERSION))) {
             throw Failure.of(
                     ErrorCode.BAD_INPUT, "The " + this + " speaks another protocol version. Upgrade Halfkey.", null);
         }
     }
 
-    /** A socket has no timeout for writes, nor for a reply that trickles in, so a watchdog calls this. */
+    /** A socket ignores interrupts, and has no timeout for a write or a trickling reply, so a watchdog calls this. */
     void closeIfOverdue() {
         Call call = waiting;
-        if (call != null && call.nanosLeft() <= 0) {
+        looksAfterInterrupt = call != null && call.isInterrupted() ? looksAfterInterrupt + 1 : 0;
+        if (call != null && (call.nanosLeft() <= 0 || looksAfterInterrupt >= LOOKS_AFTER_INTERRUPT)) {
             close();
         }
     }
 
     boolean isClosed() {
-        return socket.isClosed();
+        return closed;
     }
 
     /** Closes the socket beneath TLS, which never blocks and wakes a thread that is blocked on it. */
     void close() {
-        try {
-            socket.close();
-        } catch (IOException e) {
-            // The socket is unusable either way.
+        closed = true;
+        Dialer.Secured opened = secured;
+        if (opened != null) {
+            opened.socket().close();
         }
-    }
-
-    private void write(Request request, Call call) throws IOException {
-        int size = request.getSerializedSize();
-        byte[] frame = new byte[Wire.PREFIX_BYTES + size];
-        ByteBuffer.wrap(frame).putInt(size);
-        request.writeTo(CodedOutputStream.newInstance(frame, Wire.PREFIX_BYTES, size));
-        Objects.requireNonNull(tls).getOutputStream().write(frame);
-        call.countSent(frame.length);
-    }
-
-    private Response read(Call call) throws IOException {
-        DataInputStream in = new DataInputStream(Objects.requireNonNull(tls).getInputStream());
-        byte[] prefix = new byte[Wire.PREFIX_BYTES];
-        in.readFully(prefix);
-        int size = ByteBuffer.wrap(prefix).getInt();
-        if (size < 0 || size > Wire.MAX_FRAME_BYTES) {
-            throw new IOException("A frame is over the frame limit");
-        }
-        byte[] frame = new byte[size];
-        in.readFully(frame);
-        call.countReply(prefix.length + size);
-        return Response.parseFrom(CodedInputStream.newInstance(frame));
-    }
-
-    private Failure unreachable(IOException e, boolean connected, Call call) {
-        for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-            if (cause instanceof PinnedTls.WrongPin) {
-                return Failure.of(
-                        ErrorCode.DISTRUSTED,
-                        "The " + this + " has the wrong key, so nothing was sent to it. Check the address, and that the"
-                                + " server runs with its own --dir.",
-                        e);
-            }
-        }
-        if (call.nanosLeft() <= 0) {
-            return timedOut(e);
-        }
-        String reason = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
-        String message = "Cannot reach " + this + " (" + reason + "). Check that it is running, and retry.";
-        // A balancer accepts a connection before it finds that the node behind it is down.
-        return connected ? Failure.lost(message, e) : Failure.of(ErrorCode.UNAVAILABLE, message, e);
-    }
-
-    private Failure timedOut(IOException e) {
-        return Failure.of(ErrorCode.UNAVAILABLE, "The " + this + " did not answer in time. Check it, and retry.", e);
     }
 }

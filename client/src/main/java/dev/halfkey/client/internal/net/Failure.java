@@ -6,29 +6,50 @@ import dev.halfkey.proto.wire.Error;
 import org.jspecify.annotations.Nullable;
 
 /** A request to one server failed, in the network or with the server's own error. */
-public final class Failure extends Exception {
+public class Failure extends Exception {
+    /** What the network did, which {@link Retry} decides by. */
+    enum Kind {
+        /** A connection was made, and then broke. */
+        LOST,
+        /** No connection could be made, and none ever was. */
+        UNREACHABLE,
+        /** No connection could be made to a server that this client has reached before. */
+        RESTARTING,
+        /** The server answered, time ran out, or the client found a fault for itself. */
+        OTHER
+    }
+
     private static final long serialVersionUID = 1L;
     private static final int MAX_DETAIL = 400;
 
     private final transient ErrorCode code;
     private final transient Error error;
-    private final boolean lost;
+    private final Kind kind;
 
-    private Failure(ErrorCode code, String message, Error error, boolean lost, @Nullable Throwable cause) {
+    private Failure(ErrorCode code, String message, Error error, Kind kind, @Nullable Throwable cause) {
         super(message, cause);
         this.code = code;
         this.error = error;
-        this.lost = lost;
+        this.kind = kind;
+    }
+
+    /** Copies a failure. */
+    protected Failure(Failure original) {
+        this(original.code, String.valueOf(original.getMessage()), original.error, original.kind, original.getCause());
     }
 
     /** Returns a failure that the client found for itself. */
     public static Failure of(ErrorCode code, String message, @Nullable Throwable cause) {
-        return new Failure(code, message, Error.getDefaultInstance(), false, cause);
+        return new Failure(code, message, Error.getDefaultInstance(), Kind.OTHER, cause);
     }
 
-    /** Returns the failure of a connection that had been working. */
-    static Failure lost(String message, Throwable cause) {
-        return new Failure(ErrorCode.UNAVAILABLE, message, Error.getDefaultInstance(), true, cause);
+    /** Returns the failure of an interrupted operation. */
+    public static Failure interrupted() {
+        return of(ErrorCode.UNAVAILABLE, "Interrupted while waiting for a server. Retry.", null);
+    }
+
+    static Failure network(Kind kind, String message, @Nullable Throwable cause) {
+        return new Failure(ErrorCode.UNAVAILABLE, message, Error.getDefaultInstance(), kind, cause);
     }
 
     static Failure answered(String server, Error error) {
@@ -45,7 +66,7 @@ public final class Failure extends Exception {
         };
         String detail = error.getDetail()
                 .substring(0, Math.min(MAX_DETAIL, error.getDetail().length()));
-        return new Failure(code, "Server '" + server + "': " + detail, error, false, null);
+        return new Failure(code, "Server '" + server + "': " + detail, error, Kind.OTHER, null);
     }
 
     /** Returns the code that callers see. */
@@ -63,9 +84,8 @@ public final class Failure extends Exception {
         return error.getCode() == answer;
     }
 
-    /** Tells whether a new connection or ticket may well succeed at once, as after a server's restart. */
-    public boolean isTransient() {
-        return lost || is(Error.Code.NO_TICKET);
+    Kind kind() {
+        return kind;
     }
 
     /** Returns the public form. */

@@ -1,10 +1,7 @@
 package dev.halfkey.client.internal.net;
 
 import dev.halfkey.ErrorCode;
-import dev.halfkey.internal.codec.Address;
-import dev.halfkey.internal.identity.Identity;
-import dev.halfkey.internal.identity.Pin;
-import dev.halfkey.internal.identity.PinnedTls;
+import dev.halfkey.client.spi.Connector;
 import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
@@ -25,15 +22,25 @@ public final class Pool {
     private static final long WATCH_MILLIS = 50;
 
     private final ServerRecord server;
+    private final Dialer dialer;
     private final Semaphore permits;
     private final Future<?> watch;
     private final Deque<Connection> idle = new ArrayDeque<>();
     private final Set<Connection> leased = new HashSet<>();
     private @Nullable Failure closed;
 
-    /** Makes a pool that connects when first asked. */
+    /** Whether a connection has ever worked. Until one has, a refusal is not taken for a restart. */
+    private volatile boolean reached;
+
+    /** Makes a pool that connects directly, when first asked. */
     public Pool(ServerRecord server, int size, ScheduledExecutorService watchdog) {
+        this(server, size, watchdog, Connector.direct());
+    }
+
+    /** Makes a pool that connects when first asked. */
+    public Pool(ServerRecord server, int size, ScheduledExecutorService watchdog, Connector connector) {
         this.server = server;
+        this.dialer = new Dialer(server, connector);
         this.permits = new Semaphore(size, true);
         this.watch =
                 watchdog.scheduleWithFixedDelay(this::closeOverdue, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
@@ -64,18 +71,20 @@ public final class Pool {
                 throw closed;
             }
             Connection reused = idle.pollFirst();
-            connection = reused != null ? reused : new Connection(server.getName(), Address.parse(server.getAddress()));
+            connection = reused != null ? reused : new Connection(dialer);
             leased.add(connection);
             if (reused != null) {
                 return reused;
             }
         }
         try {
-            // A context of its own has no session to resume, so every connection checks the pin.
-            Pin pin = new Pin(server.getPin());
-            connection.open(PinnedTls.context(Identity.from(server.getIdentity()), pin::equals), call);
+            connection.open(call);
+            reached = true;
             return connection;
-        } catch (Failure | RuntimeException e) {
+        } catch (Failure failure) {
+            discard(connection);
+            throw explained(failure);
+        } catch (RuntimeException e) {
             discard(connection);
             throw e;
         }
@@ -85,7 +94,7 @@ public final class Pool {
     public synchronized @Nullable Connection acquireWithTicket(KeyRef key) {
         for (Iterator<Connection> all = idle.iterator(); all.hasNext(); ) {
             Connection connection = all.next();
-            if (connection.session().hasTicket(key) && !permits.hasQueuedThreads() && permits.tryAcquire()) {
+            if (connection.secrets().hasTicket(key) && !permits.hasQueuedThreads() && permits.tryAcquire()) {
                 all.remove();
                 leased.add(connection);
                 return connection;
@@ -108,7 +117,7 @@ public final class Pool {
     /** Takes a connection back and closes it. */
     public synchronized void discard(Connection connection) {
         connection.close();
-        connection.session().clear();
+        connection.secrets().clear();
         if (leased.remove(connection)) {
             permits.release();
         }
@@ -131,17 +140,23 @@ public final class Pool {
         leased.forEach(Connection::closeIfOverdue);
     }
 
+    /** Says why a connection could not be opened. */
+    private synchronized Failure explained(Failure failure) {
+        if (closed != null) {
+            return closed;
+        }
+        return reached && failure.kind() != Failure.Kind.OTHER
+                ? Failure.network(Failure.Kind.RESTARTING, String.valueOf(failure.getMessage()), failure.getCause())
+                : failure;
+    }
+
     private void awaitPermit(Call call) throws Failure {
-        try {
-            if (!permits.tryAcquire(call.nanosLeft(), TimeUnit.NANOSECONDS)) {
-                throw Failure.of(
-                        ErrorCode.BUSY,
-                        "Every connection to server '" + server.getName()
-                                + "' stayed in use. Retry, or allow the client more connections.",
-                        null);
-            }
-        } catch (InterruptedException e) {
-            throw Retry.interrupted(e);
+        if (!call.tryAcquire(permits)) {
+            throw Failure.of(
+                    ErrorCode.BUSY,
+                    "Every connection to server '" + server.getName()
+                            + "' stayed in use. Retry, or allow the client more connections.",
+                    null);
         }
     }
 }

@@ -1,10 +1,20 @@
 package dev.halfkey.client.internal.net;
 
-import dev.halfkey.ErrorCode;
+import dev.halfkey.proto.wire.Error;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
-/** Decides whether one operation tries a server again: at once after a lost connection, and with backoff if busy. */
+/**
+ * The client's retry policy. One instance holds what one operation may still spend on one server, whichever step
+ * failed. Thread-safe.
+ *
+ * <ul>
+ *   <li>A lost connection or ticket is tried again at once, three times, since the server may have done the work.
+ *   <li>A busy server, or one that was reached before and cannot be now, is tried with backoff until the deadline.
+ *   <li>The third abandoned setup ends the operation, whatever the server gave as its reason.
+ *   <li>Nothing else is tried again.
+ * </ul>
+ */
 public final class Retry {
     /** Something that can be tried again from its start. */
     public interface Attempt<T> {
@@ -13,10 +23,17 @@ public final class Retry {
     }
 
     private static final int IMMEDIATE_TRIES = 3;
+    private static final int MAX_ABANDONED_SETUPS = 3;
     private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
+
+    /** A try with less time than this would most likely end in a timeout, which would hide the true cause. */
+    private static final long SHORTEST_TRY = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final long NEVER = -1;
 
     private final Call call;
     private int immediate;
+    private int abandonedSetups;
     private long pause = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** Starts with a full allowance. */
@@ -24,42 +41,57 @@ public final class Retry {
         this.call = call;
     }
 
-    /** Runs an attempt until it succeeds or may not be tried again. */
+    /** Runs an attempt, with a full allowance, until it succeeds or may not be tried again. */
     public static <T> T run(Call call, Attempt<T> attempt) throws Failure {
-        Retry retry = new Retry(call);
+        return new Retry(call).run(attempt);
+    }
+
+    /** Runs an attempt until it succeeds or may not be tried again. */
+    public <T> T run(Attempt<T> attempt) throws Failure {
         while (true) {
             try {
                 return attempt.run();
             } catch (Failure failure) {
-                if (!retry.allows(failure)) {
+                if (!allows(failure)) {
                     throw failure;
                 }
             }
         }
     }
 
-    /** Keeps a thread's interrupt, and returns the failure to report. */
-    public static Failure interrupted(InterruptedException e) {
-        Thread.currentThread().interrupt();
-        return Failure.of(ErrorCode.UNAVAILABLE, "Interrupted while waiting for a server. Retry.", e);
+    /** Tells whether to try again, having waited if that is called for. It throws if the call is interrupted. */
+    public boolean allows(Failure failure) throws Failure {
+        long delay = delay(failure);
+        return delay != NEVER
+                && call.await(() -> {
+                    TimeUnit.NANOSECONDS.sleep(delay);
+                    return true;
+                });
     }
 
-    /** Tells whether to try again, having waited if the server was busy. */
-    public boolean allows(Failure failure) {
-        if (failure.isTransient()) {
-            return immediate++ < IMMEDIATE_TRIES && call.nanosLeft() > 0;
+    /** Counts a setup that the server abandoned at a point where it could have been guessing. */
+    public synchronized void countAbandonedSetup() {
+        abandonedSetups++;
+    }
+
+    private synchronized long delay(Failure failure) {
+        long left = call.nanosLeft();
+        if (left <= 0 || abandonedSetups >= MAX_ABANDONED_SETUPS) {
+            return NEVER;
         }
-        if (failure.code() != ErrorCode.BUSY || 2 * pause >= call.nanosLeft()) {
-            return false;
+        if (failure.kind() == Failure.Kind.LOST || failure.is(Error.Code.NO_TICKET)) {
+            return immediate++ < IMMEDIATE_TRIES ? 0 : NEVER;
         }
-        try {
-            // Jitter keeps refused clients from coming back together.
-            TimeUnit.NANOSECONDS.sleep(ThreadLocalRandom.current().nextLong(pause / 2, pause));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
+        if (failure.kind() == Failure.Kind.RESTARTING) {
+            return call.hasAlternative() || left < 2 * SHORTEST_TRY ? NEVER : Math.min(backOff(), left / 2);
         }
+        return failure.is(Error.Code.BUSY) && 2 * pause < left ? backOff() : NEVER;
+    }
+
+    private long backOff() {
+        // Jitter keeps refused clients from coming back together.
+        long delay = ThreadLocalRandom.current().nextLong(pause / 2, pause);
         pause = Math.min(2 * pause, LONGEST_PAUSE);
-        return true;
+        return delay;
     }
 }

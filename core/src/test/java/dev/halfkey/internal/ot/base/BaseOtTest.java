@@ -15,6 +15,7 @@ import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.ot.Bits;
 import dev.halfkey.internal.ot.OtFixtures;
 import dev.halfkey.internal.protocol.Abort;
+import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.proto.dkls.OtChallenges;
 import dev.halfkey.proto.dkls.OtChoices;
@@ -155,7 +156,8 @@ class BaseOtTest {
         byte[] challenge = hash.h2(LAST, item(openings, 2 * LAST, 32).toByteArray());
         Bits.xorIf(Bits.ALL, hash.h2(LAST, item(openings, 2 * LAST + 1, 32).toByteArray()), 0, challenge, 0, 32);
         ByteString hashes = overwrite(challenges.getHashes(), LAST * 32, challenge);
-        abort(BaseOtCheck.BASE_OT_OPENING, () -> finish(hashes, ByteString.copyFrom(openings)));
+        Abort abort = abort(BaseOtCheck.BASE_OT_OPENING, () -> finish(hashes, ByteString.copyFrom(openings)));
+        assertEquals(Check.Consequence.DISTRUST_SERVER, abort.check().consequence());
     }
 
     @Test

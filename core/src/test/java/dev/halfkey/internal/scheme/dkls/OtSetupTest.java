@@ -47,8 +47,10 @@ class OtSetupTest {
 
     private void assertRejected(Check check, int message, UnaryOperator<ByteString> change) {
         key.tap((hop, bytes) -> hop.equals(hop(message)) ? change.apply(bytes) : bytes);
+        boolean provesCheating = check == BaseOtCheck.BASE_OT_CHALLENGE || check == TreeCheck.TREE_LEAVES;
         assertEquals(
-                Check.Consequence.END_RUN, abort(check, key::connect).check().consequence());
+                provesCheating ? Check.Consequence.DISTRUST_SERVER : Check.Consequence.END_RUN,
+                abort(check, key::connect).check().consequence());
     }
 
     private Link link(int client, int server) {

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A run ended without its result. */
-final class Setback extends Exception {
+/** A run ended without its result. It reads as the failure that best explains that, and lists each server's. */
+final class RunFailedException extends Failure {
     private static final long serialVersionUID = 1L;
 
     private final transient SortedMap<Integer, Failure> failures;
@@ -18,8 +18,8 @@ final class Setback extends Exception {
      *
      * @param attributed false if a check failed and any of the servers listed could be the cause
      */
-    Setback(Map<Integer, Failure> failures, boolean attributed) {
-        super(null, null, false, false);
+    RunFailedException(Map<Integer, Failure> failures, boolean attributed) {
+        super(worst(new TreeMap<>(failures)));
         this.failures = new TreeMap<>(failures);
         this.attributed = attributed;
     }
@@ -32,8 +32,8 @@ final class Setback extends Exception {
         return attributed;
     }
 
-    /** Returns the failure that best explains the setback: one that trying again would not mend, if there is one. */
-    Failure worst() {
+    /** Returns a failure that trying again would not repair, if there is one. */
+    static Failure worst(SortedMap<Integer, Failure> failures) {
         List<Failure> all = List.copyOf(failures.values());
         return all.stream()
                 .filter(failure -> !failure.toException().isRetryable())

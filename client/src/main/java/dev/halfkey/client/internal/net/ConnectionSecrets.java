@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one connection remembers between signatures. None of it is ever stored. */
-public final class Session {
+public final class ConnectionSecrets {
     private static final int MAX_TICKETS = 8;
 
     private record Kept(Setup setup, long startedMillis) {}

@@ -20,7 +20,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 
 /** Carries one protocol run between the client and its servers, and acts on a failed check. */
-final class Run {
+final class ProtocolRunner {
     /** A connection on loan from its pool. */
     record Lease(Pool pool, Connection connection) {
         void release() {
@@ -39,7 +39,7 @@ final class Run {
     private final Servers servers;
     private final Executor network;
 
-    Run(Servers servers, Executor network) {
+    ProtocolRunner(Servers servers, Executor network) {
         this.servers = servers;
         this.network = network;
     }
@@ -51,7 +51,7 @@ final class Run {
      */
     <T> Finished<T> drive(
             Map<Integer, Lease> leases, Start<T> start, BiFunction<Integer, ByteString, Request> opening, Call call)
-            throws Setback {
+            throws RunFailedException {
         Map<Integer, Response> last = new HashMap<>();
         try {
             Step<T> step = start.step();
@@ -74,7 +74,7 @@ final class Run {
     }
 
     private Map<Integer, Response> exchange(Map<Integer, Lease> leases, Map<Integer, Request> requests, Call call)
-            throws Setback {
+            throws RunFailedException {
         Fanout<Response> round = Fanout.ask(
                 requests.keySet(),
                 call,
@@ -89,10 +89,10 @@ final class Run {
         if (round.failures().values().stream().allMatch(failure -> failure.is(Error.Code.ABORTED))) {
             throw unattributed(leases, round.failures().values().iterator().next());
         }
-        throw new Setback(round.failures(), true);
+        throw new RunFailedException(round.failures(), true);
     }
 
-    private Setback aborted(Map<Integer, Lease> leases, Abort abort) {
+    private RunFailedException aborted(Map<Integer, Lease> leases, Abort abort) {
         int party = leases.size() == 1
                 ? leases.keySet().iterator().next()
                 : abort.culprit().orElse(-1);
@@ -104,18 +104,18 @@ final class Run {
             return unattributed(leases, Failure.of(ErrorCode.ABORTED, message, abort));
         }
         if (abort.check().consequence() == Check.Consequence.DISTRUST_SERVER) {
-            return new Setback(Map.of(party, servers.distrust(culprit.pool(), check)), true);
+            return new RunFailedException(Map.of(party, servers.distrust(culprit.pool(), check)), true);
         }
-        culprit.connection().session().clear();
+        culprit.connection().secrets().clear();
         String message = "The " + culprit.connection() + " sent a message that failed the check " + check
                 + ". Nothing was released. Retry, and investigate if it recurs.";
-        return new Setback(Map.of(party, Failure.of(ErrorCode.ABORTED, message, abort)), true);
+        return new RunFailedException(Map.of(party, Failure.of(ErrorCode.ABORTED, message, abort)), true);
     }
 
-    private static Setback unattributed(Map<Integer, Lease> leases, Failure failure) {
+    private static RunFailedException unattributed(Map<Integer, Lease> leases, Failure failure) {
         Map<Integer, Failure> all = new HashMap<>();
         leases.keySet().forEach(party -> all.put(party, failure));
-        return new Setback(all, leases.size() == 1);
+        return new RunFailedException(all, leases.size() == 1);
     }
 
     private static Request next(ByteString payload) {
