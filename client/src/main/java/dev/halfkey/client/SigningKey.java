@@ -209,13 +209,24 @@ public final class SigningKey {
      *     {@code URI:spiffe://example.com/api}; without a prefix, the kind is told from the form
      */
     public byte[] certificateRequest(X500Principal subject, List<String> alternativeNames) {
-        return Requests.create(
-                new Signatory(curve(), publicKey(), body -> sign(body).encoded()), subject, alternativeNames);
+        return certificateRequest(subject, alternativeNames, List.of());
+    }
+
+    /**
+     * As {@link #certificateRequest(X500Principal, List)}, and asks for key usages and extended key usages.
+     *
+     * @param usages names from RFC 5280, such as {@code digitalSignature} and {@code clientAuth}, or the dotted
+     *     identifier of an extended key usage
+     */
+    public byte[] certificateRequest(X500Principal subject, List<String> alternativeNames, List<String> usages) {
+        Signatory signatory =
+                new Signatory(curve(), publicKey(), body -> sign(body).encoded());
+        return Requests.create(signatory, subject, alternativeNames, usages);
     }
 
     /**
      * Replaces the key's certificate chain, which the home keeps. It refuses certificates that do not form one chain
-     * from this key.
+     * from this key. Of a certificate and its renewal, it keeps the one that is valid.
      *
      * @param certificates X.509 in any order: the content of a PEM, DER or PKCS#7 file
      */
