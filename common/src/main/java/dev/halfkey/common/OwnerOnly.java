@@ -3,6 +3,7 @@ package dev.halfkey.common;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.AclEntry;
@@ -11,6 +12,7 @@ import java.nio.file.attribute.AclEntryPermission;
 import java.nio.file.attribute.AclEntryType;
 import java.nio.file.attribute.AclFileAttributeView;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.nio.file.attribute.UserPrincipalNotFoundException;
@@ -42,10 +44,25 @@ final class OwnerOnly {
 
     /** Opens a file that never holds data, and creates it if need be. */
     static FileChannel openForLocking(Path file) throws IOException {
-        return FileChannel.open(
+        boolean isNew = !Files.exists(file, LinkOption.NOFOLLOW_LINKS);
+        FileChannel channel = FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
                 mode(file, "rw-------"));
+        if (isNew && isPosix(file)) {
+            giveToOwnerOfFolder(file);
+        }
+        return channel;
+    }
+
+    /** A lock file that one command under sudo made would otherwise shut the folder's owner out. */
+    private static void giveToOwnerOfFolder(Path file) {
+        try {
+            Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+                    .setOwner(Files.getOwner(file.resolveSibling(".")));
+        } catch (IOException e) {
+            // Only root may give a file away.
+        }
     }
 
     static boolean isPosix(Path path) {

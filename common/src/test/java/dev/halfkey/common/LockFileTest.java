@@ -3,11 +3,16 @@ package dev.halfkey.common;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystem;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -46,6 +51,20 @@ class LockFileTest {
         }
 
         assertEquals("free", elsewhere("a"));
+    }
+
+    @Test
+    void newLockFiles_belongToTheOwnerOfTheirFolder() throws IOException {
+        try (FileSystem unix = Jimfs.newFileSystem(
+                Configuration.unix().toBuilder().setAttributeViews("posix").build())) {
+            UserPrincipal service = unix.getUserPrincipalLookupService().lookupPrincipalByName("service");
+            Path theirs = Files.setOwner(Files.createDirectory(unix.getPath("/theirs")), service);
+
+            LockFile.in(theirs, "lock").run("a", 0, () -> true);
+
+            assertEquals(service, Files.getOwner(theirs.resolve("lock")));
+            assertEquals(service, Files.getOwner(theirs.resolve(".turns")));
+        }
     }
 
     private String elsewhere(String name) {

@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.cli;
 import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
+import dev.halfkey.SigningException;
 import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -51,6 +52,9 @@ abstract class NewKeyCommand extends KeyCommand {
         try (SigningClient client = open(terminal)) {
             SigningKey key = Progress.showing("Dealing the shares", terminal, () -> dealing.apply(client));
             terminal.note(verb + " " + key + ". Back up this home and each server: a lost share can lose the key.");
+        } catch (SigningException e) {
+            String message = String.valueOf(e.getMessage());
+            throw message.startsWith("This home has several servers") ? bad(message + " Use --parties.") : e;
         }
     }
 }
