@@ -83,6 +83,19 @@ class PostgresNetworkTest {
     }
 
     @Test
+    void read_thatIsMerelySlow_finishes() {
+        try (Store store = Store.open(dir, Backend.POSTGRES.create())) {
+            String query = "SELECT 7 FROM pg_sleep(2.5)";
+
+            assertEquals(
+                    7,
+                    store.database()
+                            .read(sql -> sql.one(query, Sql.Columns::count))
+                            .orElseThrow());
+        }
+    }
+
+    @Test
     void write_onAWorkingConnection_spendsNoRoundTripOnTestingIt() throws IOException {
         try (ForgetfulRelay relay = new ForgetfulRelay(Backend.postgresPort());
                 Store store = Store.open(dir, url(relay.port()))) {

@@ -18,11 +18,13 @@ import java.nio.file.Path;
 import java.security.Security;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -130,6 +132,21 @@ class PostgresTest {
         Backend.execute(dir, url, "CREATE TABLE orders (id INTEGER)");
 
         refused(url, "schema of its own");
+    }
+
+    @Test
+    void statements_haveThirtySecondsOrTheUrlsLimit_exceptInMigrations() throws SQLException {
+        String twoHosts = url.replaceFirst("//([^/]+)", "//$1,$1");
+
+        assertEquals(30_000, timeout(new Postgres(twoHosts).source()));
+        assertEquals(7_000, timeout(new Postgres(url + "&socketTimeout=7").source()));
+        assertEquals(0, timeout(new Postgres(url + "&socketTimeout=7").migrationSource()));
+    }
+
+    private static int timeout(DataSource source) throws SQLException {
+        try (Connection connection = source.getConnection()) {
+            return connection.getNetworkTimeout();
+        }
     }
 
     private void refused(String database, String words) {

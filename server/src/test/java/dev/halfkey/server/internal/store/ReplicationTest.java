@@ -12,8 +12,12 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Fence;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.AuditEntry;
+import dev.halfkey.server.AuditQuery;
+import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningServer;
 import dev.halfkey.server.testing.Backend;
+import dev.halfkey.server.testing.ForgetfulRelay;
 import dev.halfkey.server.testing.Monitoring;
 import dev.halfkey.server.testing.Peer;
 import dev.halfkey.server.testing.ReplicatedPostgres;
@@ -27,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -160,6 +165,59 @@ class ReplicationTest {
             error(ErrorCode.UNAVAILABLE, () -> server.admin().invite("alice"), "primary");
             postgres.reload("default_transaction_read_only", "off");
             Monitoring.awaitHealth(monitor, 200);
+        }
+    }
+
+    @Test
+    void listing_withoutAStandbyOrOnAReadOnlyDatabase_works() throws Exception {
+        String url = postgres.create();
+        server(url).close();
+        Callable<Boolean> listsNoKeys = () -> {
+            try (ServerAdmin admin = ServerAdmin.open(dir, url)) {
+                return admin.keys().isEmpty();
+            }
+        };
+
+        postgres.reload("default_transaction_read_only", "on");
+        assertTrue(listsNoKeys.call());
+        postgres.reload("default_transaction_read_only", "off");
+        postgres.stopStandby();
+        assertTrue(inBackground(listsNoKeys).get(20, TimeUnit.SECONDS));
+    }
+
+    @Test
+    void audit_whileARowIsStuck_listsButDoesNotResume() throws Exception {
+        try (SigningServer server = server(postgres.create())) {
+            server.admin().invite("alice");
+            postgres.stopStandby();
+            Future<String> stuck = inBackground(() -> server.admin().invite("bob"));
+            Waiting.until(postgres::hasWaitingCommit);
+
+            Future<List<AuditEntry>> all = inBackground(() -> server.admin().audit(AuditQuery.all()));
+            error(
+                    ErrorCode.UNAVAILABLE,
+                    () -> server.admin().audit(AuditQuery.all().after(1)),
+                    "stuck");
+            assertEquals(
+                    List.of("alice"), all.get().stream().map(AuditEntry::client).toList());
+            postgres.startStandby();
+            stuck.get();
+        }
+    }
+
+    @Test
+    void tlsConnections_forgottenAgainAndAgain_areReplaced() throws Exception {
+        try (ForgetfulRelay relay = new ForgetfulRelay(postgres.primaryPort);
+                SigningServer server = server(postgres.create()
+                        .replace(":" + postgres.primaryPort, ":" + relay.port())
+                        .replace("sslmode=disable", "sslmode=require"))) {
+            for (int i = 0; i < 3; i++) {
+                relay.forgetFlows();
+                String name = "client" + i;
+                assertFalse(inBackground(() -> server.admin().invite(name))
+                        .get(15, TimeUnit.SECONDS)
+                        .isEmpty());
+            }
         }
     }
 

@@ -90,6 +90,24 @@ class StoreTest {
     }
 
     @Test
+    void health_afterAFailure_whileOnlySmallWritesFit_isBad() {
+        try (Store store = Store.open(dir, null)) {
+            Backend.execute(
+                    dir,
+                    null,
+                    "CREATE TRIGGER nearly_full BEFORE INSERT ON settings WHEN length(NEW.value) > 1000"
+                            + " BEGIN SELECT RAISE(ABORT, 'full'); END");
+            assertThrows(
+                    StoreFailure.class,
+                    () -> store.database().change(Scope.ALL, sql -> Settings.put(sql, "name", "x".repeat(2000))));
+            assertFalse(store.database().isHealthy());
+
+            Backend.execute(dir, null, "DROP TRIGGER nearly_full");
+            Waiting.until(store.database()::isHealthy);
+        }
+    }
+
+    @Test
     void write_afterPostgresDroppedEveryConnection_works() {
         String url = Backend.POSTGRES.create();
         try (Store store = Store.open(dir, url + "&options=-c%20synchronous_commit%3Doff")) {
