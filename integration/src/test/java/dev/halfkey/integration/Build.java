@@ -20,11 +20,17 @@ record Build(Path root) {
 
     /** Returns a run of the halfkey command, whose arguments hold no spaces. */
     List<String> client(String line) {
-        return Folder.java(List.of("-jar", clientJar().toString()), line.split(" "));
+        return command(clientJar(), line);
     }
 
     /** Returns a run of the halfkey-server command, whose arguments hold no spaces. */
     List<String> server(String line) {
-        return Folder.java(List.of("-jar", serverJar().toString()), line.split(" "));
+        return command(serverJar(), line);
+    }
+
+    /** Lindell's arithmetic is many times slower without the optimising compiler, which costs other runs time. */
+    private static List<String> command(Path jar, String line) {
+        int level = line.startsWith("run ") || line.contains("lindell") ? 4 : 1;
+        return Folder.java(List.of("-XX:TieredStopAtLevel=" + level, "-jar", jar.toString()), line.split(" "));
     }
 }
