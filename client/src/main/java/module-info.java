@@ -10,6 +10,7 @@ module dev.halfkey.client {
     requires static info.picocli;
 
     exports dev.halfkey.client;
+    exports dev.halfkey.client.spi;
     exports dev.halfkey.jca;
 
     provides java.security.Provider with
