@@ -37,6 +37,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.bouncycastle.asn1.x9.ECNamedCurveTable;
 import org.bouncycastle.crypto.generators.BCrypt;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +64,7 @@ class SavedKeysTest {
 
     @ParameterizedTest
     @CsvSource({"11,''", "16,''", "11,secret", "16,secret"})
+    @Tag("heavy")
     void read_paddedAsPuttygenDoes_givesTheKeyThatSshKeygenPrints(int padding, String passphrase) throws Exception {
         byte[] blob = fields(bytes("ssh-ed25519"), point);
         byte[] secret =
@@ -92,6 +94,7 @@ class SavedKeysTest {
     }
 
     @Test
+    @Tag("heavy")
     void read_openSshKeyUnderTripleDes_namesTheCipher() throws Exception {
         Programs.run(folder, "ssh-keygen -t ed25519 -a 1 -Z 3des-cbc -N secret -f id")
                 .succeeded();
@@ -225,6 +228,7 @@ class SavedKeysTest {
 
     @ParameterizedTest
     @CsvSource({"Gr\u00fcn-key,Gru\u0308n-key", "Gru\u0308n-key,Gr\u00fcn-key"})
+    @Tag("heavy")
     void read_passphraseInTheOtherUnicodeForm_opens(String chosen, String typed) throws Exception {
         Files.writeString(folder.resolve("pass"), chosen);
         Files.writeString(

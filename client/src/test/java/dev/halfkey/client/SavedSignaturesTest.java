@@ -13,6 +13,7 @@ import java.security.KeyPair;
 import java.security.Signature;
 import java.util.Base64;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ class SavedSignaturesTest {
     }
 
     @Test
+    @Tag("heavy")
     void verify_whatSshKeygenSigned_namesTheForm(@TempDir Path folder) throws Exception {
         Files.write(folder.resolve("message"), MESSAGE);
         Programs.run(folder, "ssh-keygen -t ecdsa -N  -f id").succeeded();

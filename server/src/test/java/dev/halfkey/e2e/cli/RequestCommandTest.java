@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,11 +54,13 @@ class RequestCommandTest extends WithServer {
                         + " | URI:spiffe://example.org/a, URI:spiffe://example.org/b, DNS:web",
                 "spiffe://example.org,web, | URI:spiffe://example.org, DNS:web"
             })
+    @Tag("heavy")
     void csr_alternativeNames_areTheOnesTyped(String names, String expected) throws Exception {
         assertShows(csr("--subject", "CN=x", "--san", names), expected);
     }
 
     @Test
+    @Tag("heavy")
     void csr_hostAfterACommaInAUri_isANameOfItsOwnAndSaysSo() throws Exception {
         Cli.Result result = csr("--subject", "CN=x", "--san", "spiffe://example.org/a,b.example");
 
@@ -90,11 +93,13 @@ class RequestCommandTest extends WithServer {
                 "commonName=x, countryName=DE | CN=x,C=DE",
                 "/O=C++ Ltd/CN=a+UID=b | UID=b+CN=a,O=C\\+\\+ Ltd"
             })
+    @Tag("heavy")
     void csr_subjectWithOpenSslsNames_isAccepted(String subject, String expected) throws Exception {
         assertShows(csr("--subject", subject), "Subject: " + expected);
     }
 
     @Test
+    @Tag("heavy")
     void csr_umlautInTheCLocale_isRightOrRefused() throws Exception {
         cli.write("csr.sh", "exec \"$@\" csr release --subject 'CN=x,O=Grün'");
         Map<String, String> environment = new HashMap<>(cli.environment());
@@ -111,6 +116,39 @@ class RequestCommandTest extends WithServer {
         } else {
             result.failedWith("UTF-8 locale");
         }
+    }
+
+    @Test
+    @Tag("heavy")
+    void csr_usages_areRequested() throws Exception {
+        assertShows(
+                csr("--subject", "CN=x", "--usage", "digitalSignature,clientauth", "--usage", "1.3.6.1.5.5.7.3.1"),
+                "X509v3 Key Usage: critical",
+                "Digital Signature",
+                "X509v3 Extended Key Usage:",
+                "TLS Web Client Authentication, TLS Web Server Authentication");
+        assertShows(
+                csr("--subject", "CN=x", "--usage", "keyCertSign,cRLSign,timeStamping"),
+                "Certificate Sign, CRL Sign",
+                "CA:TRUE",
+                "X509v3 Extended Key Usage: critical");
+        assertRefusedUnsigned("only signs", "--subject", "CN=x", "--usage", "keyEncipherment");
+        assertRefusedUnsigned("clientAuth", "--subject", "CN=x", "--usage", "client");
+    }
+
+    @Test
+    @Tag("heavy")
+    void cert_expiredCertificate_isStoredWithAWarning() throws Exception {
+        cli.write("own.pem", csr("--subject", "CN=x").ok());
+        Programs.run(folder, "openssl req -x509 -newkey ed25519 -nodes -subj /CN=ca -keyout ca.key -out ca.pem")
+                .succeeded();
+        Programs.run(folder, "openssl x509 -req -in own.pem -CA ca.pem -CAkey ca.key -days -1 -out old.pem")
+                .succeeded();
+
+        Cli.Result result = cli.run("cert release ./old.pem");
+
+        result.ok();
+        assertTrue(result.errors().contains("refuse this chain today: the certificate for 'CN=x'"), result.errors());
     }
 
     private void assertShows(Cli.Result request, String... lines) throws Exception {

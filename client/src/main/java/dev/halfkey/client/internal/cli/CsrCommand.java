@@ -24,6 +24,13 @@ final class CsrCommand extends ChildKeyCommand {
                     + " URI:; or otherName:msUPN;UTF8:NAME. Repeat it, or list several with commas.")
     List<String> alternativeNames = new ArrayList<>();
 
+    @Option(
+            names = "--usage",
+            paramLabel = "USAGE",
+            split = ",",
+            description = "A key usage or extended key usage, such as digitalSignature, clientAuth or codeSigning.")
+    List<String> usages = new ArrayList<>();
+
     @Option(names = "--out", paramLabel = "FILE", description = "Write to this file, not standard output.")
     String out = Streams.STANDARD;
 
@@ -36,6 +43,6 @@ final class CsrCommand extends ChildKeyCommand {
         withKey(
                 terminal,
                 key -> destination.write(
-                        Pem.of("CERTIFICATE REQUEST", key.certificateRequest(principal, names)), terminal));
+                        Pem.of("CERTIFICATE REQUEST", key.certificateRequest(principal, names, usages)), terminal));
     }
 }

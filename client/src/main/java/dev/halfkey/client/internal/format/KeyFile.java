@@ -104,7 +104,7 @@ public final class KeyFile {
 
     private static List<Part> text(String text) throws IOException {
         if (text.isBlank()) {
-            throw Refusals.bad("The key file is empty. Check the file name.");
+            throw Refusals.bad("The file is empty. Check the file name.");
         }
         OtherForms.checkKey(text);
         List<Part> marked = marked(text);

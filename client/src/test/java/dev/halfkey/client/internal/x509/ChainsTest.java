@@ -30,6 +30,7 @@ import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.Arrays;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +105,7 @@ class ChainsTest {
     }
 
     @Test
+    @Tag("heavy")
     void read_trustedCertificateOrJoinedDer_givesTheCertificates(@TempDir Path folder) throws Exception {
         assertEquals(
                 List.of(leaf, intermediate),
