@@ -27,11 +27,6 @@ public final class Requests {
 
     private Requests() {}
 
-    /** Returns a signed request that asks for no usage. */
-    public static byte[] create(Signatory key, X500Principal subject, List<String> alternativeNames) {
-        return create(key, subject, alternativeNames, List.of());
-    }
-
     /** Returns a signed request in DER. Bad input is refused before anything is signed. */
     public static byte[] create(
             Signatory key, X500Principal subject, List<String> alternativeNames, List<String> usages) {
