@@ -20,6 +20,7 @@ module dev.halfkey.server {
     requires org.slf4j;
     requires org.xerial.sqlitejdbc;
     requires static info.picocli;
+    requires static org.checkerframework.checker.qual;
 
     exports dev.halfkey.server;
 
