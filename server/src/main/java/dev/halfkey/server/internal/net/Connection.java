@@ -15,7 +15,6 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.CertificateException;
 import java.util.Objects;
@@ -89,7 +88,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> implements S
         if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess() && session == null) {
             SslHandler tls = context.pipeline().get(SslHandler.class);
             Pin peer = Pin.of(tls.engine().getSession().getPeerCertificates()[0]);
-            InetSocketAddress address = (InetSocketAddress) channel.remoteAddress();
+            String address = String.valueOf(channel.remoteAddress());
             session = listener.node.session(peer, this);
             strangerReport = why -> listener.strangerLog.connected(address, peer, why);
         }

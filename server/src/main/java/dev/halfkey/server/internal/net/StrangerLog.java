@@ -2,7 +2,6 @@ package dev.halfkey.server.internal.net;
 
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.server.internal.keys.RepeatCounter;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,9 +15,9 @@ final class StrangerLog {
 
     private final RepeatCounter<Pin> keys = new RepeatCounter<>(KEYS_PER_PERIOD);
 
-    void connected(InetSocketAddress from, Pin key, String why) {
+    void connected(String address, Pin key, String why) {
         if (keys.isFirst(key)) {
-            LOG.warn("The TLS key {} connected from {}:{} and {}", key, from.getHostString(), from.getPort(), why);
+            LOG.warn("The TLS key {} connected from {} and {}", key, address, why);
         }
     }
 
