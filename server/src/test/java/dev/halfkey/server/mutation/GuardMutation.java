@@ -71,9 +71,11 @@ class GuardMutation {
         }
         assertEquals(List.of(), missing, "the source of these guards has changed");
 
-        // A test of a disabled deadline fails only when its own wait ends, so that is made shorter.
+        // With a guard disabled, a test may wait for something that never comes.
         List<String> arguments = new ArrayList<>(List.of(
                 "-Dhalfkey.waitSeconds=15",
+                "-Djunit.jupiter.execution.timeout.testable.method.default=45s",
+                "-Djunit.jupiter.execution.timeout.thread.mode.default=SEPARATE_THREAD",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 GuardMutation.class.getName()));
