@@ -27,7 +27,7 @@ final class BackupCommand extends BackupFileCommand {
                     "A backup goes to a new file, and " + out + " exists. Choose another name.");
         }
         Destination.of(out, List.of(), this, terminal);
-        withBackup(terminal, () -> exists(terminal) ? passphrase(terminal) : new char[0], (client, passphrase) -> {
+        withBackup(terminal, () -> passphrase(terminal), (client, passphrase) -> {
             client.backup(file, passphrase);
             terminal.note("Wrote " + out + ". Keep it apart from the servers' backups: together they hold the keys.");
         });

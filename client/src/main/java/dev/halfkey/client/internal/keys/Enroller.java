@@ -36,6 +36,7 @@ final class Enroller {
         Pin pin = invitation.pin();
         Optional<ServerRecord> known = known(pin);
         String name = wanted != null ? wanted : known.map(ServerRecord::getName).orElse(Servers.DEFAULT);
+        home.servers().checkNewName(name);
         checkNameIsFree(name, pin);
         home.checkWritable();
         ServerRecord.Builder server = ServerRecord.newBuilder()

@@ -55,6 +55,7 @@ public final class Lifecycle {
 
     /** Creates or imports a key. Repeating a call that was cut short finishes it. */
     public HeldKey create(String name, KeySpec spec, @Nullable Whole whole, Call call) {
+        home.keys().checkNewName(name);
         keyring.find(name).filter(HeldKey::isRevealed).ifPresent(key -> {
             throw key.stored().getDeleting() ? beingDeleted(name) : exists(name);
         });
