@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.Curve;
-import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
 import dev.halfkey.SignatureValue;
@@ -16,6 +15,7 @@ import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -33,8 +33,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +52,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NeverLoseAKeyTest {
     private static final int CLIENT = -1;
     private static final int NOBODY = -2;
+    private static final int EITHER = -3;
 
     @TempDir
     Path folder;
@@ -61,30 +68,92 @@ class NeverLoseAKeyTest {
     private final AtomicInteger pointsLeft = new AtomicInteger();
     private final Set<String> failedAt = new TreeSet<>();
     private volatile boolean dead;
+
+    /** For Lindell: the points that have had their failure, each named with the request that came before it. */
+    private final Set<String> tried = ConcurrentHashMap.newKeySet();
+
+    private volatile String previous = "";
+    private volatile int nexts;
+    private volatile int lastNext;
+    private volatile boolean onlySigning;
     private volatile boolean serverFailed;
 
     @ParameterizedTest
     @CsvSource({"dkls,P-256,1,2", "frost,Ed25519,2,2", "damgard,secp256k1,2,3"})
     void failureAtEveryPoint_losesNoKey(String scheme, String curve, int servers, int signers) throws Exception {
-        List<String> parties = new ArrayList<>(List.of(KeySpec.LOCAL));
-        try (Cluster started = new Cluster(folder, servers)) {
-            cluster = started;
-            for (int i = 0; i < servers; i++) {
-                int server = i;
-                parties.add("s" + i);
-                cluster.wire(i).set((request, upstream) -> carry(server, request, upstream));
-            }
-            spec = KeySpec.of(Scheme.forName(scheme), Curve.forName(curve)).withParties(parties, signers);
-            FaultyDisk disk = new FaultyDisk(where -> pass(CLIENT, where));
-            home = new Home(cluster.home(), Rig.PASSPHRASE.toCharArray(), disk, new SecureRandom());
-            engine = new Engine(home, Duration.ofMinutes(1), 2);
+        start(KeySpec.of(Scheme.forName(scheme), Curve.forName(curve)), servers, signers);
 
-            atEveryPoint(name -> {}, this::create, this::afterCreation);
-            atEveryPoint(this::create, this::refresh, this::afterRefresh);
-            atEveryPoint(this::create, this::delete, this::afterDelete);
-            engine.close();
+        atEveryPoint(this::newName, this::create, this::afterCreation);
+        atEveryPoint(this::newKey, this::refresh, this::afterRefresh);
+        atEveryPoint(this::newKey, this::delete, (name, before, succeeded) -> {
+            afterDelete(name, before, succeeded);
+            // The name is free again on every side.
+            create(name);
+        });
+
+        assertFailedAtEveryKindOfPoint();
+    }
+
+    /**
+     * A Lindell run takes seconds, so one key goes through all the failures, and each try resumes where the last one
+     * failed. Of a run's later messages only the last is failed, since no other leaves anything stored.
+     */
+    @Test
+    @Tag("heavy")
+    void failureAtEveryPoint_losesNoLindellKey() throws Exception {
+        start(KeySpec.of(Scheme.LINDELL, Curve.P256), 1, 2);
+        cluster.wire(0).set(this::carryLindell);
+        create("counted");
+        int inCreation = nexts;
+        refresh("counted");
+        int inRefresh = nexts;
+
+        lastNext = inCreation;
+        onceAtEveryPoint(() -> {
+            if (engine.find("k").isEmpty()) {
+                create("k");
+            }
+        });
+        HeldKey created = engine.key("k");
+        lastNext = inRefresh;
+        onceAtEveryPoint(() -> {
+            if (engine.key("k").generation() == 1) {
+                refresh("k");
+            } else {
+                engine.lifecycle().retire("k", engine.call());
+            }
+        });
+        assertEquals(2, engine.key("k").generation());
+        assertEquals(1, engine.key("k").stored().getGenerationsCount());
+        assertSigns(created);
+        onceAtEveryPoint(() -> engine.find("k").ifPresent(key -> delete("k")));
+
+        assertEquals(0, serversThatHold("k"));
+        assertFailedAtEveryKindOfPoint();
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        engine.close();
+        cluster.close();
+    }
+
+    private void start(KeySpec kind, int servers, int signers) throws IOException {
+        List<String> parties = new ArrayList<>(List.of(KeySpec.LOCAL));
+        cluster = new Cluster(folder, servers);
+        for (int i = 0; i < servers; i++) {
+            int server = i;
+            parties.add("s" + i);
+            cluster.wire(i).set((request, upstream) -> carry(server, request, upstream));
         }
-        for (String request : List.of("CREATE", "NEXT", "COMMIT", "REFRESH", "RETIRE", "DELETE")) {
+        spec = kind.withParties(parties, signers);
+        FaultyDisk disk = new FaultyDisk(where -> pass(CLIENT, where));
+        home = new Home(cluster.home(), Rig.PASSPHRASE.toCharArray(), disk, new SecureRandom());
+        engine = new Engine(home, Duration.ofMinutes(1), 2);
+    }
+
+    private void assertFailedAtEveryKindOfPoint() {
+        for (String request : List.of("CREATE", "NEXT", "COMMIT", "REFRESH", "RETIRE", "CHECK_DELETE", "DELETE")) {
             for (String point : List.of(" sent", " written", " answered")) {
                 assertTrue(failedAt.contains(request + point), request + point);
             }
@@ -96,11 +165,10 @@ class NeverLoseAKeyTest {
         void check(String name, Optional<HeldKey> before, boolean succeeded);
     }
 
-    private void atEveryPoint(Consumer<String> prepare, Consumer<String> operation, Aftermath aftermath) {
+    private void atEveryPoint(Supplier<String> prepare, Consumer<String> operation, Aftermath aftermath) {
         for (int victim = CLIENT; victim < cluster.size(); victim++) {
             for (int point = 0; true; point++) {
-                String name = "key-" + System.nanoTime();
-                prepare.accept(name);
+                String name = prepare.get();
                 Optional<HeldKey> before = engine.find(name);
                 pointsLeft.set(point);
                 side = victim;
@@ -121,6 +189,41 @@ class NeverLoseAKeyTest {
         }
     }
 
+    private void onceAtEveryPoint(Runnable operation) {
+        tried.clear();
+        for (boolean failed = true; failed; ) {
+            side = EITHER;
+            previous = "";
+            try {
+                operation.run();
+            } catch (SigningException e) {
+                assertTrue(dead, e::getMessage);
+            }
+            failed = dead;
+            restart();
+            // Signing would finish what is unfinished, and leave the next try nothing to fail at.
+            onlySigning = true;
+            engine.revealed("k").filter(key -> !key.stored().getDeleting()).ifPresent(this::assertSigns);
+            onlySigning = false;
+        }
+    }
+
+    private Response carryLindell(Request request, Interceptor.Upstream upstream) throws Exception {
+        if (onlySigning && (request.hasCommit() || request.hasRetire())) {
+            return Response.newBuilder()
+                    .setError(Error.newBuilder().setCode(Error.Code.REFUSED))
+                    .build();
+        }
+        if (request.hasCreate() || request.hasRefresh()) {
+            nexts = 0;
+        }
+        Response response =
+                request.hasNext() && ++nexts != lastNext ? upstream.send(request) : carry(0, request, upstream);
+        // A run starts afresh whatever came before it, so its points need failing only once.
+        previous = request.hasDiscard() ? "" : request.getBodyCase().name();
+        return response;
+    }
+
     private void afterCreation(String name, Optional<HeldKey> before, boolean revealed) {
         Optional<HeldKey> key = engine.find(name);
         assertTrue(key.isPresent() || !revealed);
@@ -139,18 +242,18 @@ class NeverLoseAKeyTest {
         assertSigns(before.orElseThrow());
     }
 
+    /** A key that does not show as being deleted is either whole on every server, or gone from all. */
     private void afterDelete(String name, Optional<HeldKey> before, boolean succeeded) {
-        if (engine.find(name).isPresent()) {
+        Optional<HeldKey> left = engine.find(name);
+        if (left.isPresent()) {
             assertFalse(succeeded);
-            try {
+            if (!left.get().stored().getDeleting()) {
+                assertEquals(cluster.size(), serversThatHold(name));
                 assertSigns(before.orElseThrow());
-            } catch (SigningException e) {
-                assertEquals(ErrorCode.NOT_FOUND, e.code(), e::getMessage);
             }
             delete(name);
         }
-        // The name is free again on every side.
-        create(name);
+        assertEquals(0, serversThatHold(name));
     }
 
     private Response carry(int server, Request request, Interceptor.Upstream upstream) throws Exception {
@@ -171,7 +274,7 @@ class NeverLoseAKeyTest {
         String url = "jdbc:sqlite:" + cluster.rig(server).serverDir().resolve("halfkey.db");
         triggers(url, "CREATE TRIGGER %1$s_%2$s BEFORE %2$s ON %1$s BEGIN SELECT RAISE(ABORT, 'disk'); END");
         try {
-            serverFailed = upstream.send(request).hasError() && side == server;
+            serverFailed = upstream.send(request).hasError() && (side == server || side == EITHER);
         } finally {
             triggers(url, "DROP TRIGGER %1$s_%2$s");
         }
@@ -191,7 +294,10 @@ class NeverLoseAKeyTest {
     }
 
     private void pass(int at, String where) throws IOException {
-        if (at == side && !dead && pointsLeft.getAndDecrement() == 0) {
+        if (!dead
+                && (side == EITHER
+                        ? tried.add(where + " after " + previous)
+                        : at == side && pointsLeft.getAndDecrement() == 0)) {
             synchronized (failedAt) {
                 failedAt.add(where);
             }
@@ -204,7 +310,7 @@ class NeverLoseAKeyTest {
 
     private void restart() {
         if (serverFailed) {
-            cluster.rig(side).restartServer();
+            cluster.rig(side == EITHER ? 0 : side).restartServer();
         }
         if (dead) {
             engine.close();
@@ -213,6 +319,23 @@ class NeverLoseAKeyTest {
         side = NOBODY;
         serverFailed = false;
         dead = false;
+    }
+
+    private String newName() {
+        return "key-" + System.nanoTime();
+    }
+
+    private String newKey() {
+        String name = newName();
+        create(name);
+        return name;
+    }
+
+    private long serversThatHold(String name) {
+        return IntStream.range(0, cluster.size())
+                .filter(server -> cluster.rig(server).admin().keys().stream()
+                        .anyMatch(key -> key.name().equals(name)))
+                .count();
     }
 
     private void create(String name) {

@@ -11,6 +11,8 @@ import java.util.Map;
 
 /** What {@code list} and {@code show} say about a key. */
 final class KeyFacts {
+    static final String DAMAGED = "damaged";
+
     private KeyFacts() {}
 
     static Map<String, Object> json(SigningKey key) {
@@ -28,7 +30,19 @@ final class KeyFacts {
         facts.put("imported", key.isImported());
         facts.put("created", created(key));
         facts.put("aliases", key.aliases());
+        facts.put("state", state(key));
         return facts;
+    }
+
+    static Map<String, Object> jsonOfDamaged(String name) {
+        Map<String, Object> facts = new LinkedHashMap<>();
+        facts.put("name", name);
+        facts.put("state", DAMAGED);
+        return facts;
+    }
+
+    static String state(SigningKey key) {
+        return key.isBeingDeleted() ? "deleting" : "active";
     }
 
     static String text(SigningKey key, KeyFormat format) {

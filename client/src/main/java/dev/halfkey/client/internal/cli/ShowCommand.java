@@ -4,6 +4,8 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.client.KeyFormat;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
+import dev.halfkey.common.Json;
+import dev.halfkey.common.Table;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,7 +23,7 @@ final class ShowCommand extends KeyCommand {
             if (json) {
                 terminal.result(Json.of(KeyFacts.json(key)));
             } else {
-                describe(key).print(terminal);
+                describe(key).print(terminal::result);
             }
         }
     }
@@ -41,6 +43,9 @@ final class ShowCommand extends KeyCommand {
                 .row("Generation", key.generation() + old)
                 .row("Origin", key.isImported() ? "imported, so it once existed whole" : "generated in shares")
                 .row("Created", KeyFacts.created(key));
+        if (key.isBeingDeleted()) {
+            table.row("State", "being deleted; finish with 'halfkey delete " + key.name() + " --yes'");
+        }
         return key.aliases().isEmpty() ? table : table.row("KeyStore aliases", String.join(", ", key.aliases()));
     }
 }

@@ -1,0 +1,101 @@
+package dev.halfkey.e2e;
+
+import static dev.halfkey.e2e.Signing.P256;
+import static dev.halfkey.e2e.Signing.assertSigns;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import dev.halfkey.Curve;
+import dev.halfkey.ErrorCode;
+import dev.halfkey.KeySpec;
+import dev.halfkey.client.SigningClient;
+import dev.halfkey.client.SigningKey;
+import dev.halfkey.proto.wire.Request;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.testing.Backend;
+import dev.halfkey.testing.Expect;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Deleting and retiring with servers that, like those of release 1.0.0, lack CheckDelete and RetireAnswer. */
+class FirstReleaseServerTest {
+    private static final KeySpec ALL_THREE = KeySpec.of(Curve.ED25519).withParties(List.of("local", "s0", "s1"), 3);
+
+    @TempDir
+    Path folder;
+
+    private Cluster cluster;
+    private SigningClient client;
+
+    @BeforeEach
+    void start() throws IOException {
+        cluster = new Cluster(folder, 2);
+        client = cluster.client();
+        cluster.wire(0).set(FirstReleaseServerTest::withoutLaterFields);
+        cluster.wire(1).set(FirstReleaseServerTest::withoutLaterFields);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        cluster.close();
+    }
+
+    @Test
+    void delete_disabledOnOneServer_erasesNothingUntilItIsEnabled() {
+        SigningKey key = client.createKey("k", ALL_THREE);
+        assertSigns(key);
+        cluster.rig(1).admin().disable(Rig.CLIENT, "k");
+
+        Expect.error(ErrorCode.REFUSED, () -> client.delete("k"), "disabled", "Nothing was erased");
+
+        cluster.rig(1).admin().enable(Rig.CLIENT, "k");
+        assertFalse(key.isBeingDeleted());
+        assertSigns(key);
+        client.delete("k");
+        assertEquals(List.of(), cluster.rig(1).admin().keys());
+    }
+
+    @Test
+    void delete_keyThatGivesNoTicket_succeeds() {
+        List<String> names = List.of("no-setup", "locked", "damaged", "gone");
+        names.forEach(name -> client.createKey(name, P256.withParties(List.of("local", "s0"), 2)));
+        String sharesOf = " WHERE key_id = (SELECT id FROM keys WHERE name = '%s')";
+        Backend.execute(
+                cluster.rig(0).serverDir(),
+                null,
+                "UPDATE keys SET lock_reason = 'test' WHERE name = 'locked'",
+                "UPDATE generations SET share = zeroblob(64)" + sharesOf.formatted("damaged"),
+                "DELETE FROM generations" + sharesOf.formatted("gone"),
+                "DELETE FROM keys WHERE name = 'gone'");
+        cluster.rig(0).restartServer();
+
+        names.forEach(client::delete);
+
+        assertEquals(List.of(), client.keys());
+        assertEquals(List.of(), cluster.rig(0).admin().keys());
+    }
+
+    @Test
+    void retire_afterACopyCommittedALaterGeneration_failsUntilARefresh() throws IOException {
+        SigningKey key = client.createKey("k", ALL_THREE);
+        SigningClient copy = cluster.rig(0).open(Signing.copy(cluster.home(), folder.resolve("copy")));
+        client.refreshKeepingOld("k");
+        copy.refreshKeepingOld("k");
+
+        Expect.error(ErrorCode.STALE_SHARE, () -> client.retire("k"), "still sign");
+
+        client.refresh("k");
+        assertFalse(key.hasOldShares());
+        assertSigns(key);
+    }
+
+    private static Response withoutLaterFields(Request request, Interceptor.Upstream server) throws IOException {
+        Request known = request.toBuilder().clearCheckDelete().build();
+        return server.send(known).toBuilder().clearRetire().build();
+    }
+}
