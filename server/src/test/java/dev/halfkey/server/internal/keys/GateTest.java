@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.keys.Scripted.Answer;
 import dev.halfkey.server.internal.keys.Scripted.Line;
 import dev.halfkey.server.internal.keys.Scripted.Script;
@@ -140,6 +143,21 @@ class GateTest extends TwoNodes {
                 Refusal.class,
                 () -> pass.tryEnter(sql ->
                         KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
+
+        assertTrue(refusal.getMessage().contains("locked the key"));
+    }
+
+    @Test
+    void runThatIsNoSignature_isNotAdmittedForALockedKey() {
+        Caller.Target target =
+                new Caller(Rows.CLIENT, new Pin(Rows.PIN)).target(Rows.id("k").id(), Rows.generation(1));
+        Run<Object> run = new Run<>(one.node, target, AuditRow.newBuilder(), null) {
+            @Override
+            void finish(Object result, Gate.Pass pass, Response.Builder response) {}
+        };
+        Rows.guard(one.store, "k", guard -> Guards.lock(guard, "CHECK", true));
+
+        Refusal refusal = assertThrows(Refusal.class, () -> one.node.database.read(run::admit));
 
         assertTrue(refusal.getMessage().contains("locked the key"));
     }
