@@ -53,7 +53,7 @@ public final class Curve {
         return defaultHash;
     }
 
-    /** Tells whether keys on this curve make ECDSA signatures, and so can sign a digest. */
+    /** Tells whether keys on this curve make ECDSA signatures, and so can sign a digest, in its usual scheme. */
     public boolean isEcdsa() {
         return this != ED25519;
     }

@@ -1,5 +1,6 @@
 package dev.halfkey;
 
+import dev.halfkey.internal.Suites;
 import java.util.List;
 
 /** What kind of key to create, and who holds its shares. Immutable. */
@@ -26,7 +27,7 @@ public final class KeySpec {
 
     /** Describes a key in the curve's usual scheme: DKLs, or FROST on Ed25519. */
     public static KeySpec of(Curve curve) {
-        return of(curve.isEcdsa() ? Scheme.DKLS : Scheme.FROST, curve);
+        return of(Suites.usualFor(curve).scheme(), curve);
     }
 
     /**

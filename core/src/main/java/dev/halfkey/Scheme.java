@@ -1,6 +1,9 @@
 package dev.halfkey;
 
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.protocol.Suite;
 import java.util.List;
+import java.util.Optional;
 
 /** A protocol by which the holders of a key's shares sign together. Later releases may add constants. */
 public final class Scheme {
@@ -16,7 +19,18 @@ public final class Scheme {
     /** ECDSA by any 2t+1 of n parties, at most t of them corrupt. */
     public static final Scheme DAMGARD = new Scheme("damgard");
 
-    private static final List<Scheme> VALUES = List.of(DKLS, LINDELL, FROST, DAMGARD);
+    private static final List<Scheme> BUILT_IN = List.of(DKLS, LINDELL, FROST, DAMGARD);
+
+    /** Apart, so that the class path is searched only when the built-in schemes do not answer. */
+    private static final class All {
+        static final List<Scheme> SCHEMES = Suites.all().stream()
+                .map(Suite::schemeName)
+                .distinct()
+                .map(name -> builtIn(name).orElseGet(() -> new Scheme(name)))
+                .toList();
+
+        private All() {}
+    }
 
     private final String name;
 
@@ -24,9 +38,9 @@ public final class Scheme {
         this.name = name;
     }
 
-    /** Returns every scheme of this release. */
+    /** Returns every scheme of this release, and then those of any optional module that is present. */
     public static List<Scheme> values() {
-        return VALUES;
+        return All.SCHEMES;
     }
 
     /**
@@ -35,7 +49,7 @@ public final class Scheme {
      * @throws SigningException with {@link ErrorCode#BAD_INPUT} if there is none
      */
     public static Scheme forName(String name) {
-        return Names.find("scheme", name, VALUES, scheme -> List.of(scheme.name));
+        return builtIn(name).orElseGet(() -> Names.find("scheme", name, values(), scheme -> List.of(scheme.name)));
     }
 
     /** Returns the name that command lines use. */
@@ -46,5 +60,9 @@ public final class Scheme {
     @Override
     public String toString() {
         return name;
+    }
+
+    private static Optional<Scheme> builtIn(String name) {
+        return BUILT_IN.stream().filter(scheme -> scheme.name.equals(name)).findFirst();
     }
 }

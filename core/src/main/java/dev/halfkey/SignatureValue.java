@@ -1,21 +1,17 @@
 package dev.halfkey;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.math.BigInteger;
-import org.bouncycastle.asn1.ASN1Encodable;
-import org.bouncycastle.asn1.ASN1Integer;
-import org.bouncycastle.asn1.DERSequence;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.algorithm.Algorithm;
 
 /** An ordinary ECDSA or Ed25519 signature. Those that a client returns are verified, and ECDSA ones have low s. */
 public final class SignatureValue {
-    private final Curve curve;
+    private final Algorithm algorithm;
     private final byte[] raw;
     private final int recoveryId;
     private final Traffic traffic;
 
-    private SignatureValue(Curve curve, byte[] raw, int recoveryId, Traffic traffic) {
-        this.curve = curve;
+    private SignatureValue(Algorithm algorithm, byte[] raw, int recoveryId, Traffic traffic) {
+        this.algorithm = algorithm;
         this.raw = raw.clone();
         this.recoveryId = recoveryId;
         this.traffic = traffic;
@@ -23,23 +19,17 @@ public final class SignatureValue {
 
     /** Wraps the parts of a signature, without verifying it. The recovery id is ignored on Ed25519. */
     public static SignatureValue of(Curve curve, byte[] raw, int recoveryId, Traffic traffic) {
-        return new SignatureValue(curve, raw, recoveryId, traffic);
+        return new SignatureValue(Suites.usualFor(curve).algorithm(), raw, recoveryId, traffic);
+    }
+
+    /** Does the same for an algorithm with a name, such as {@code ECDSA} or {@code Ed25519}. */
+    public static SignatureValue forAlgorithm(String algorithm, byte[] raw, int recoveryId, Traffic traffic) {
+        return new SignatureValue(Suites.algorithm(algorithm), raw, recoveryId, traffic);
     }
 
     /** Returns the form that JCA and OpenSSL verify: DER for ECDSA, and 64 bytes for Ed25519. */
     public byte[] encoded() {
-        if (!curve.isEcdsa()) {
-            return raw();
-        }
-        int half = raw.length / 2;
-        ASN1Encodable[] pair = {
-            new ASN1Integer(new BigInteger(1, raw, 0, half)), new ASN1Integer(new BigInteger(1, raw, half, half))
-        };
-        try {
-            return new DERSequence(pair).getEncoded();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return algorithm.encode(raw);
     }
 
     /** Returns r and then s at fixed width: 64, 96 or 132 bytes, as in JWS and IEEE P1363. */
@@ -53,9 +43,9 @@ public final class SignatureValue {
      * @throws SigningException with {@link ErrorCode#BAD_INPUT} on Ed25519, which has none
      */
     public int recoveryId() {
-        if (!curve.isEcdsa()) {
+        if (!algorithm.hasRecoveryId()) {
             throw new SigningException(
-                    ErrorCode.BAD_INPUT, "Ed25519 signatures have no recovery id. Use the raw format.");
+                    ErrorCode.BAD_INPUT, algorithm.name() + " signatures have no recovery id. Use the raw format.");
         }
         return recoveryId;
     }

@@ -27,13 +27,12 @@ class LayersTest {
     /** A layer may use only those before it. */
     private static final List<List<String>> LAYERS = List.of(
             List.of("math", "identity", "seal"),
-            List.of("hash", "derive", "codec"),
+            List.of("hash", "derive", "codec", "algorithm"),
             List.of("protocol"),
             List.of("zk", "ecdsa", "sharing", "lifecycle"),
             List.of("ot", "paillier", "relay"),
             List.of("gilboa"),
-            List.of("scheme"),
-            List.of("simulation"));
+            List.of("scheme"));
 
     @Test
     void layers_pointOneWay() {

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.ecdsa;
 
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.PointTable;
@@ -19,10 +20,7 @@ public final class Ecdsa {
 
     /** Returns z: the leftmost bits of the digest, as many as the order has, mod q. */
     public static Scalar z(SignRequest request) {
-        Group group = request.key().publicKey().group();
-        // Every order is either a whole number of bytes long or longer than every digest, so no shift is needed.
-        return group.reduce(
-                request.input().toByteArray(), 0, Math.min(request.input().size(), group.scalarLength()));
+        return EcdsaAlgorithm.z(request.key().publicKey().group(), request.input());
     }
 
     /** Returns {@code r = R.x mod q}. */

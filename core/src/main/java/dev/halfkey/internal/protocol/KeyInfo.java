@@ -1,6 +1,7 @@
 package dev.halfkey.internal.protocol;
 
 import dev.halfkey.Curve;
+import dev.halfkey.internal.algorithm.Algorithm;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.proto.wire.KeyDescription;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -13,6 +14,11 @@ public record KeyInfo(ByteString id, Suite suite, Curve curve, Roster roster) {
     /** Returns the group of the curve. */
     public Group group() {
         return Group.of(curve);
+    }
+
+    /** Returns the algorithm that the key signs by. */
+    public Algorithm algorithm() {
+        return suite.algorithm();
     }
 
     /** Returns the form that is sent and stored. */

@@ -2,17 +2,31 @@ package dev.halfkey.internal.protocol;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
+import dev.halfkey.internal.algorithm.Algorithm;
 import dev.halfkey.internal.math.Scalar;
 import java.util.List;
 import java.util.Optional;
 
-/** One version of one scheme: all that clients and servers know about it. Stateless. */
+/**
+ * One version of one scheme: all that clients and servers know about it. Stateless. A suite outside core is found as a
+ * service of this type.
+ */
 public interface Suite {
+    /** Returns the name of the scheme, which is the id up to its slash. */
+    default String schemeName() {
+        return id().substring(0, id().indexOf('/'));
+    }
+
     /** Returns the scheme. */
-    Scheme scheme();
+    default Scheme scheme() {
+        return Scheme.forName(schemeName());
+    }
 
     /** Returns the name and version that are sent and stored, such as {@code dkls/1}. */
     String id();
+
+    /** Returns the algorithm that verifies the signatures. */
+    Algorithm algorithm();
 
     /** Returns the curves that the scheme signs on. */
     List<Curve> curves();

@@ -4,6 +4,8 @@ import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.ecdsa.Ecdsa;
 import dev.halfkey.internal.hash.Transcript;
 import dev.halfkey.internal.protocol.Abort;
@@ -36,8 +38,13 @@ public final class DamgardSuite extends ThresholdSuite {
     }
 
     @Override
+    public Algorithm algorithm() {
+        return EcdsaAlgorithm.INSTANCE;
+    }
+
+    @Override
     public List<Curve> curves() {
-        return List.of(Curve.P256, Curve.P384, Curve.P521, Curve.SECP256K1);
+        return EcdsaAlgorithm.CURVES;
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.MessageCheck;
 import dev.halfkey.internal.protocol.Roster;
+import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Ticket.Signed;
 import dev.halfkey.internal.protocol.Turn;
@@ -19,23 +20,25 @@ import java.util.TreeMap;
 
 /** A server's round two: RFC 9591, section 5.2. */
 final class AwaitCommitmentList extends Turn<Signed> {
+    private final Ciphersuite suite;
     private final Roster roster;
     private final KeyShare share;
     private final Nonces nonces;
-    private final ByteString message;
+    private final SignRequest request;
 
-    AwaitCommitmentList(Roster roster, KeyShare share, Nonces nonces, ByteString message) {
+    AwaitCommitmentList(Ciphersuite suite, Roster roster, KeyShare share, Nonces nonces, SignRequest request) {
         super(CLIENT);
+        this.suite = suite;
         this.roster = roster;
         this.share = share;
         this.nonces = nonces;
-        this.message = message;
+        this.request = request;
     }
 
     @Override
     protected Step<Signed> advance(ByteString list) throws Abort {
         try {
-            Signing signing = new Signing(share.publicKey(), message, read(list));
+            Signing signing = new Signing(suite, request.key(), request.input(), read(list));
             Scalar z = signing.share(share.party(), share.secret(), nonces);
             return finish(
                     SignatureShare.newBuilder()
@@ -52,18 +55,19 @@ final class AwaitCommitmentList extends Turn<Signed> {
         Committee signers = Committee.decode(roster, list.getParties());
         FrostCheck.FROST_SIGNER_COUNT.require(signers.size() >= roster.signers());
         ThresholdSuite.checkClientSigns(roster, signers);
-        MessageCheck.LENGTH.require(list.getPoints().size() == signers.size() * Commitments.LENGTH);
+        int length = Commitments.length(suite.group());
+        MessageCheck.LENGTH.require(list.getPoints().size() == signers.size() * length);
 
         Commitments own = nonces.commitments();
         SortedMap<Integer, Commitments> commitments = new TreeMap<>();
         boolean listed = false;
         int offset = 0;
         for (int signer : signers.parties()) {
-            ByteString encoded = list.getPoints().substring(offset, offset + Commitments.LENGTH);
+            ByteString encoded = list.getPoints().substring(offset, offset + length);
             boolean isOwn = signer == share.party() && encoded.equals(own.encoded());
-            commitments.put(signer, isOwn ? own : Commitments.decode(encoded));
+            commitments.put(signer, isOwn ? own : Commitments.decode(suite.group(), encoded));
             listed |= isOwn;
-            offset += Commitments.LENGTH;
+            offset += length;
         }
         FrostCheck.FROST_OWN_COMMITMENT.require(listed);
         return commitments;

@@ -1,12 +1,12 @@
 package dev.halfkey.internal.scheme.frost;
 
-import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
-
+import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
 import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.Round;
+import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.relay.Blame;
 import dev.halfkey.internal.scheme.threshold.KeyShare;
@@ -39,17 +39,22 @@ final class AwaitSignatureShares extends Round<RawSignature> {
 
     /** Lists the commitments of the servers, and the client's own if it holds a share. */
     static Step<RawSignature> start(
-            KeyShare share, ByteString message, Map<Integer, ByteString> tickets, SecureRandom random) throws Abort {
+            Ciphersuite suite,
+            KeyShare share,
+            SignRequest request,
+            Map<Integer, ByteString> tickets,
+            SecureRandom random)
+            throws Abort {
         SortedMap<Integer, Commitments> list = new TreeMap<>();
         for (Map.Entry<Integer, ByteString> ticket : tickets.entrySet()) {
-            list.put(ticket.getKey(), Blame.on(ticket.getKey(), () -> readTicket(ticket.getValue())));
+            list.put(ticket.getKey(), Blame.on(ticket.getKey(), () -> readTicket(suite.group(), ticket.getValue())));
         }
-        Nonces nonces = share.party() == CLIENT ? null : Nonces.draw(share.secret(), random);
+        Nonces nonces = share.party() == CLIENT ? null : Nonces.draw(suite, share.secret(), random);
         if (nonces != null) {
             list.put(share.party(), nonces.commitments());
         }
-        Signing signing = new Signing(share.publicKey(), message, list);
-        Scalar ownShare = GROUP.zero();
+        Signing signing = new Signing(suite, request.key(), request.input(), list);
+        Scalar ownShare = suite.group().zero();
         if (nonces != null) {
             ownShare = signing.share(share.party(), share.secret(), nonces);
             nonces.wipe();
@@ -86,13 +91,13 @@ final class AwaitSignatureShares extends Round<RawSignature> {
         return Step.finish(new RawSignature(signing.encode(z), 0));
     }
 
-    private static Commitments readTicket(ByteString ticket) throws Abort {
+    private static Commitments readTicket(Group group, ByteString ticket) throws Abort {
         return Commitments.decode(
-                Decode.message(NonceCommitment.parser(), ticket).getPoints());
+                group, Decode.message(NonceCommitment.parser(), ticket).getPoints());
     }
 
-    private static Scalar readShare(ByteString reply) throws Abort {
+    private Scalar readShare(ByteString reply) throws Abort {
         return Decode.scalar(
-                GROUP, Decode.message(SignatureShare.parser(), reply).getZ());
+                ownShare.group(), Decode.message(SignatureShare.parser(), reply).getZ());
     }
 }

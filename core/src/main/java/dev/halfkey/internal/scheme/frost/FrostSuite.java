@@ -1,7 +1,7 @@
 package dev.halfkey.internal.scheme.frost;
 
 import dev.halfkey.Curve;
-import dev.halfkey.Scheme;
+import dev.halfkey.internal.algorithm.Algorithm;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.RawSignature;
@@ -17,21 +17,32 @@ import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Map;
 
-/** Ed25519 signatures by any t+1 of n parties. */
-public final class FrostSuite extends ThresholdSuite {
-    @Override
-    public Scheme scheme() {
-        return Scheme.FROST;
+/** Schnorr signatures by any t+1 of n parties, in one ciphersuite. */
+public class FrostSuite extends ThresholdSuite {
+    private final String id;
+    private final Curve curve;
+    private final Ciphersuite ciphersuite;
+
+    /** Gives a ciphersuite its id. The curve is named too, so that no group is loaded before a key needs it. */
+    public FrostSuite(String id, Curve curve, Ciphersuite ciphersuite) {
+        this.id = id;
+        this.curve = curve;
+        this.ciphersuite = ciphersuite;
     }
 
     @Override
     public String id() {
-        return "frost/1";
+        return id;
+    }
+
+    @Override
+    public Algorithm algorithm() {
+        return ciphersuite.algorithm();
     }
 
     @Override
     public List<Curve> curves() {
-        return List.of(Curve.ED25519);
+        return List.of(curve);
     }
 
     @Override
@@ -47,17 +58,17 @@ public final class FrostSuite extends ThresholdSuite {
     @Override
     protected Step<RawSignature> sign(
             Context context, KeyShare share, SignRequest request, Map<Integer, ByteString> tickets) throws Abort {
-        return AwaitSignatureShares.start(share, request.input(), tickets, context.random());
+        return AwaitSignatureShares.start(ciphersuite, share, request, tickets, context.random());
     }
 
     @Override
     protected Ticket issueTicket(Context context, KeyShare share) {
-        Nonces nonces = Nonces.draw(share.secret(), context.random());
+        Nonces nonces = Nonces.draw(ciphersuite, share.secret(), context.random());
         NonceCommitment message = NonceCommitment.newBuilder()
                 .setPoints(nonces.commitments().encoded())
                 .build();
         return new SingleUseTicket(
                 message.toByteString(),
-                request -> new AwaitCommitmentList(context.roster(), share, nonces, request.input()));
+                request -> new AwaitCommitmentList(ciphersuite, context.roster(), share, nonces, request));
     }
 }

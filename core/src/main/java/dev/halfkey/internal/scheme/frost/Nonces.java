@@ -1,7 +1,6 @@
 package dev.halfkey.internal.scheme.frost;
 
-import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
-
+import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -13,19 +12,20 @@ record Nonces(Scalar hiding, Scalar binding, Commitments commitments) {
     private static final int RANDOM_BYTES = 32;
 
     /** RFC 9591, section 5.1, commit. */
-    static Nonces draw(Scalar secret, SecureRandom random) {
-        Scalar d = generate(secret, random);
-        Scalar e = generate(secret, random);
-        List<Point> points = List.of(GROUP.multiplyBase(d), GROUP.multiplyBase(e));
-        ByteString encoded = ByteString.copyFrom(GROUP.encodeAll(points));
+    static Nonces draw(Ciphersuite suite, Scalar secret, SecureRandom random) {
+        Group group = suite.group();
+        Scalar d = generate(suite, secret, random);
+        Scalar e = generate(suite, secret, random);
+        List<Point> points = List.of(group.multiplyBase(d), group.multiplyBase(e));
+        ByteString encoded = ByteString.copyFrom(group.encodeAll(points));
         return new Nonces(d, e, new Commitments(points.get(0), points.get(1), encoded));
     }
 
     /** Section 4.1, nonce_generate. Hashing the share in keeps a nonce secret even if the generator is predictable. */
-    private static Scalar generate(Scalar secret, SecureRandom random) {
+    private static Scalar generate(Ciphersuite suite, Scalar secret, SecureRandom random) {
         byte[] randomBytes = new byte[RANDOM_BYTES];
         random.nextBytes(randomBytes);
-        return Ciphersuite.h3(randomBytes, secret);
+        return suite.h3(randomBytes, secret);
     }
 
     void wipe() {

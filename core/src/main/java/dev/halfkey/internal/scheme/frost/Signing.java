@@ -1,7 +1,7 @@
 package dev.halfkey.internal.scheme.frost;
 
-import static dev.halfkey.internal.scheme.frost.Ciphersuite.GROUP;
-
+import dev.halfkey.internal.derive.DerivedKey;
+import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.PointTable;
 import dev.halfkey.internal.math.Scalar;
@@ -15,8 +15,16 @@ import java.util.List;
 import java.util.SortedMap;
 import org.bouncycastle.util.Arrays;
 
-/** The public values of one signature, which every signer and the coordinator work out for themselves. */
+/**
+ * The public values of one signature, which every signer and the coordinator work out for themselves.
+ *
+ * <p>Under a child key every share is x_i + epsilon, since the Lagrange coefficients sum to one. At the root epsilon is
+ * zero, and the formulas are the RFC's.
+ */
 final class Signing {
+    private final Ciphersuite suite;
+    private final Group group;
+    private final Scalar tweak;
     private final List<Integer> signers;
     private final List<Commitments> commitments;
     private final ByteString bindingPrefix;
@@ -25,21 +33,25 @@ final class Signing {
     private final Scalar challenge;
     private final Lagrange lagrange;
 
-    Signing(Point publicKey, ByteString message, SortedMap<Integer, Commitments> list) throws Abort {
+    Signing(Ciphersuite suite, DerivedKey key, ByteString message, SortedMap<Integer, Commitments> list) throws Abort {
+        this.suite = suite;
+        group = suite.group();
+        tweak = key.tweak();
+        Point publicKey = key.publicKey();
         signers = List.copyOf(list.keySet());
         commitments = List.copyOf(list.values());
-        lagrange = Lagrange.atZero(GROUP, signers);
+        lagrange = Lagrange.atZero(group, signers);
 
         // RFC 9591, sections 4.3 and 4.4: rho_j = H1(Q | H4(msg) | H5(list) | j)
         List<ByteString> encodedList = new ArrayList<>();
         list.forEach((signer, pair) -> encodedList.add(identifier(signer).concat(pair.encoded())));
         bindingPrefix = ByteString.copyFrom(publicKey.encode())
-                .concat(Ciphersuite.h4(message))
-                .concat(Ciphersuite.h5(ByteString.copyFrom(encodedList)));
-        signers.forEach(signer -> bindingFactors.add(Ciphersuite.h1(bindingFactorInput(signer))));
+                .concat(suite.h4(message))
+                .concat(suite.h5(ByteString.copyFrom(encodedList)));
+        signers.forEach(signer -> bindingFactors.add(suite.h1(bindingFactorInput(signer))));
 
         // Section 4.5: R = sum of D_j + rho_j E_j
-        Point sum = GROUP.sumOfProductsVartime(
+        Point sum = group.sumOfProductsVartime(
                 bindingFactors, commitments.stream().map(Commitments::binding).toList());
         for (Commitments pair : commitments) {
             sum = sum.add(pair.hiding());
@@ -47,7 +59,7 @@ final class Signing {
         groupCommitment = Decode.nonIdentity(sum).normalized();
 
         // Section 4.6: c = H2(R | Q | msg)
-        challenge = Ciphersuite.h2(groupCommitment.encode(), publicKey.encode(), message);
+        challenge = suite.h2(groupCommitment, publicKey, message);
     }
 
     ByteString bindingFactorInput(int signer) {
@@ -58,33 +70,36 @@ final class Signing {
         return bindingFactors.get(signers.indexOf(signer));
     }
 
-    /** Section 5.2, sign: z_i = d_i + e_i rho_i + lambda_i x_i c. */
+    /** Section 5.2, sign: z_i = d_i + e_i rho_i + lambda_i (x_i + epsilon) c. */
     Scalar share(int signer, Scalar secret, Nonces nonces) {
         return nonces.hiding()
                 .add(nonces.binding().multiply(bindingFactor(signer)))
-                .add(weight(signer).multiply(secret));
+                .add(weight(signer).multiply(secret))
+                .add(weight(signer).multiply(tweak));
     }
 
-    /** Section 5.3, verify_signature_share: z_i G = D_i + rho_i E_i + c lambda_i X_i. */
+    /** Section 5.3, verify_signature_share: z_i G = D_i + rho_i E_i + c lambda_i (X_i + epsilon G). */
     boolean verifiesShare(int signer, Point publicShare, Scalar z) {
         Commitments pair = commitments.get(signers.indexOf(signer));
-        return GROUP.sumOfProductsVartime(
+        return group.sumOfProductsVartime(
                         List.of(
-                                z,
+                                z.subtract(weight(signer).multiply(tweak)),
                                 bindingFactor(signer).negate(),
                                 weight(signer).negate()),
-                        List.of(GROUP.generator(), pair.binding(), publicShare))
+                        List.of(group.generator(), pair.binding(), publicShare))
                 .equals(pair.hiding());
     }
 
-    /** Tells whether z G = R + c Q. */
-    boolean verifies(PointTable publicKey, Scalar z) {
-        return GROUP.generator().multiplyVartime(z).equals(groupCommitment.add(publicKey.multiplyVartime(challenge)));
+    /** Tells whether z G = R + c (Q + epsilon G), given multiples of the root key Q. */
+    boolean verifies(PointTable root, Scalar z) {
+        return group.generator()
+                .multiplyVartime(z.subtract(challenge.multiply(tweak)))
+                .equals(groupCommitment.add(root.multiplyVartime(challenge)));
     }
 
-    /** Returns the signature in the form of RFC 8032. */
+    /** Returns R and then z, as in the RFC's appendix A. */
     byte[] encode(Scalar z) {
-        return Arrays.concatenate(groupCommitment.encode(), Ciphersuite.serialize(z));
+        return Arrays.concatenate(groupCommitment.encode(), suite.serialize(z));
     }
 
     /** Returns c lambda_i. */
@@ -92,7 +107,7 @@ final class Signing {
         return challenge.multiply(lagrange.coefficient(signers.indexOf(signer)));
     }
 
-    private static ByteString identifier(int party) {
-        return ByteString.copyFrom(Ciphersuite.serialize(GROUP.scalar(Committee.identifier(party))));
+    private ByteString identifier(int party) {
+        return ByteString.copyFrom(suite.serialize(group.scalar(Committee.identifier(party))));
     }
 }

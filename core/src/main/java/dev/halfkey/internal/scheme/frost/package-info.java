@@ -1,5 +1,5 @@
 /**
- * FROST(Ed25519, SHA-512), as in RFC 9591. The client is the coordinator, and a signer too if it holds a share.
+ * FROST, as in RFC 9591, in any ciphersuite. The client is the coordinator, and a signer too if it holds a share.
  *
  * <pre>
  * d_i, e_i   hiding and binding nonce     D_i, E_i   their commitments     rho_i   binding factor
@@ -14,6 +14,7 @@
  *   <li>Signers speak only to the coordinator, and pinned TLS is the authenticated channel that blame needs.
  *   <li>Signature shares are checked one by one only if their sum does not verify.
  *   <li>On the wire a signer is its roster index and z_i is big-endian, as in every other scheme here.
+ *   <li>A child key, which the RFC does not have, adds its tweak to every share.
  * </ul>
  */
 @NullMarked

@@ -3,6 +3,8 @@ package dev.halfkey.internal.scheme.twoparty;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -33,8 +35,13 @@ public abstract class TwoPartySuite implements Suite {
     }
 
     @Override
+    public final Algorithm algorithm() {
+        return EcdsaAlgorithm.INSTANCE;
+    }
+
+    @Override
     public final List<Curve> curves() {
-        return Curve.values().stream().filter(Curve::isEcdsa).toList();
+        return EcdsaAlgorithm.CURVES;
     }
 
     @Override

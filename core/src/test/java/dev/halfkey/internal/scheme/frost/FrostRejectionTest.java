@@ -49,9 +49,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three of four servers sign, and the client only coordinates. */
 class FrostRejectionTest {
-    private static final Group GROUP = Ciphersuite.GROUP;
+    private static final Ciphersuite SUITE = new Ed25519Ciphersuite();
+    private static final Group GROUP = SUITE.group();
     private static final List<Integer> SIGNERS = List.of(0, 1, 3);
-    private static final int PAIR = Commitments.LENGTH;
+    private static final int PAIR = Commitments.length(GROUP);
 
     private static Simulation key;
 
@@ -172,9 +173,9 @@ class FrostRejectionTest {
 
     @Test
     void receive_afterARejectedList_noncesAreSpent() throws Abort {
-        Nonces nonces = Nonces.draw(shareOf(key, 1).secret(), RANDOM);
+        Nonces nonces = Nonces.draw(SUITE, shareOf(key, 1).secret(), RANDOM);
         Round<Ticket.Signed> round =
-                new AwaitCommitmentList(key.key().roster(), shareOf(key, 1), nonces, ByteString.EMPTY);
+                new AwaitCommitmentList(SUITE, key.key().roster(), shareOf(key, 1), nonces, key.request(MESSAGE));
         Map<Integer, ByteString> empty = Map.of(Round.CLIENT, ByteString.EMPTY);
 
         assertAborts(FrostCheck.FROST_SIGNER_COUNT, () -> round.receive(empty));

@@ -1,6 +1,7 @@
 package dev.halfkey.internal.simulation;
 
 import dev.halfkey.Curve;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.math.Scalar;
@@ -130,10 +131,8 @@ public final class Simulation {
 
     /** Returns the request to sign a message under the root key, with the curve's default hash. */
     public SignRequest request(byte[] message) {
-        Curve curve = key.curve();
-        byte[] input = curve.isEcdsa() ? curve.defaultHash().newDigest().digest(message) : message;
-        return SignRequest.of(
-                clientShare(), curve.isEcdsa() ? curve.defaultHash() : null, ByteString.copyFrom(input), KeyPath.ROOT);
+        SigningInput input = key.algorithm().prepareMessage(key.curve(), null, ByteString.copyFrom(message));
+        return SignRequest.of(clientShare(), input.hash(), input.value(), KeyPath.ROOT);
     }
 
     /** Has a server make a ticket. */

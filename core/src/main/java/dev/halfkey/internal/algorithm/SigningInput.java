@@ -1,0 +1,15 @@
+package dev.halfkey.internal.algorithm;
+
+import dev.halfkey.Hash;
+import dev.halfkey.shaded.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A digest or a message that an {@link Algorithm} has accepted.
+ *
+ * @param hash null if the algorithm has a hash of its own, or if the caller gave a digest without naming its hash
+ * @param value what the signing protocol works on: the digest, or the message if the algorithm signs no digests
+ * @param message the whole message, unless the caller gave a digest
+ */
+public record SigningInput(
+        @Nullable Hash hash, ByteString value, @Nullable ByteString message) {}
