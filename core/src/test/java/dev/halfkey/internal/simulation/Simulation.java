@@ -132,7 +132,7 @@ public final class Simulation {
     /** Returns the request to sign a message under the root key, with the curve's default hash. */
     public SignRequest request(byte[] message) {
         SigningInput input = key.algorithm().prepareMessage(key.curve(), null, ByteString.copyFrom(message));
-        return SignRequest.of(clientShare(), input.hash(), input.value(), KeyPath.ROOT);
+        return SignRequest.of(clientShare(), input, KeyPath.ROOT);
     }
 
     /** Has a server make a ticket. */

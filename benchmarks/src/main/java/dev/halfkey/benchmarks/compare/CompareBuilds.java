@@ -1,0 +1,134 @@
+package dev.halfkey.benchmarks.compare;
+
+import dev.halfkey.benchmarks.results.Estimate;
+import dev.halfkey.benchmarks.rig.Workspace;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Prints the time of a signature through the API in this build, as a multiple of another build's. */
+@Command(name = "bin/bench against", description = "Times signing in this build against another, in alternation.")
+public final class CompareBuilds implements Callable<Integer> {
+    private static final long WARM_UP_MILLIS = 35_000;
+    private static final long TURN_MILLIS = 500;
+    private static final int TURNS = 12;
+
+    @Parameters(paramLabel = "JAR", description = "The other build's halfkey-bench.jar.")
+    Path other = Path.of("");
+
+    @Option(names = "--scheme", description = "Default: ${DEFAULT-VALUE}.")
+    String scheme = "dkls";
+
+    @Option(names = "--curve", description = "Default: ${DEFAULT-VALUE}.")
+    String curve = "P-256";
+
+    @Option(names = "--pairs", description = "How many pairs of JVMs to start, at least 2. Default: ${DEFAULT-VALUE}.")
+    int pairs = 4;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    /** Runs the command. */
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new CompareBuilds()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (!Files.isRegularFile(other) || pairs < 2) {
+            System.err.println("bench: Name the other build's halfkey-bench.jar, and at least two pairs.");
+            return CommandLine.ExitCode.USAGE;
+        }
+        double[] ratios = new double[pairs];
+        try (Workspace workspace = new Workspace(Files.createDirectories(Path.of("target")))) {
+            for (int i = 0; i < pairs; i++) {
+                ratios[i] = timePair(workspace);
+            }
+        }
+        Estimate ratio = Estimate.mean(ratios);
+        System.out.printf(
+                Locale.ROOT,
+                "%s on %s takes %.3f +/- %.3f times as long as in %s%n",
+                scheme,
+                curve,
+                ratio.value(),
+                ratio.marginOrZero(),
+                other);
+        return 0;
+    }
+
+    /** Two JVMs never compile the same code alike, so the margin comes from several pairs and not from the turns. */
+    private double timePair(Workspace workspace) throws IOException {
+        String own = System.getProperty("java.class.path");
+        Process[] sides = {start(workspace, own), start(workspace, other + File.pathSeparator + own)};
+        try {
+            for (Process side : sides) {
+                order(side, WARM_UP_MILLIS);
+            }
+            for (Process side : sides) {
+                answer(side);
+            }
+            double[][] millis = new double[2][TURNS];
+            double[] ratios = new double[TURNS];
+            for (int turn = 0; turn < TURNS; turn++) {
+                for (int side : new int[] {turn % 2, 1 - turn % 2}) {
+                    order(sides[side], TURN_MILLIS);
+                    millis[side][turn] = answer(sides[side]) / 1e6;
+                }
+                ratios[turn] = millis[0][turn] / millis[1][turn];
+            }
+            double ratio = Estimate.median(ratios).value();
+            System.out.printf(
+                    Locale.ROOT,
+                    "this %.2f ms, other %.2f ms, ratio %.3f%n",
+                    Estimate.median(millis[0]).value(),
+                    Estimate.median(millis[1]).value(),
+                    ratio);
+            return ratio;
+        } finally {
+            for (Process side : sides) {
+                side.destroy();
+                side.onExit().join();
+            }
+        }
+    }
+
+    private Process start(Workspace workspace, String classPath) throws IOException {
+        return new ProcessBuilder(
+                        Workspace.tool("java"),
+                        "-Xmx512m",
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                        "-cp",
+                        classPath,
+                        SigningWorker.class.getName(),
+                        workspace.folder("side").toString(),
+                        scheme,
+                        curve)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+    }
+
+    private static void order(Process side, long millis) throws IOException {
+        side.outputWriter().write(millis + "\n");
+        side.outputWriter().flush();
+    }
+
+    private static double answer(Process side) throws IOException {
+        String line = side.inputReader().readLine();
+        if (line == null) {
+            throw new IOException("A worker ended early. Its error is above.");
+        }
+        return Long.parseLong(line);
+    }
+}
