@@ -1,5 +1,6 @@
 package dev.halfkey.client;
 
+import dev.halfkey.internal.algorithm.Digests;
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
 import dev.halfkey.internal.Suites;
@@ -39,7 +40,7 @@ public final class Preflight {
 
     /** Refuses a digest that the hash, or without one every hash, could not have made. */
     public static void checkDigest(byte[] digest, @Nullable Hash hash) {
-        SignRequest.checkDigest(hash, digest.length);
+        Digests.checkLength(hash, digest.length);
     }
 
     /** Refuses a curve, or a number of parties or signers, that the scheme cannot have. */
@@ -52,6 +53,6 @@ public final class Preflight {
                 .toList();
         Roster roster = new Roster(pins, names.contains(KeySpec.LOCAL), spec.signers());
         ByteString id = ByteString.copyFrom(new byte[KeyInfo.ID_BYTES]);
-        Suites.read(new KeyInfo(id, Suites.of(spec.scheme()), spec.curve(), roster).describe());
+        Suites.read(new KeyInfo(id, Suites.of(spec.scheme(), spec.curve()), spec.curve(), roster).describe());
     }
 }

@@ -101,7 +101,7 @@ public final class SigningClient implements AutoCloseable {
 
     /** Creates a key. It returns once every party has durably stored its share. If it fails, call it again. */
     public SigningKey createKey(String name, KeySpec spec) {
-        Call call = engine.callToDeal(Suites.of(spec.scheme()));
+        Call call = engine.callToDeal(Suites.of(spec.scheme(), spec.curve()));
         return new SigningKey(engine, engine.lifecycle().create(name, spec, null, call));
     }
 
@@ -111,7 +111,7 @@ public final class SigningClient implements AutoCloseable {
      */
     public SigningKey importKey(String name, KeySpec spec, WholeKey key) {
         Lifecycle.Whole whole = key.toSplit(spec, engine.home().random());
-        Call call = engine.callToDeal(Suites.of(spec.scheme()));
+        Call call = engine.callToDeal(Suites.of(spec.scheme(), spec.curve()));
         return new SigningKey(engine, engine.lifecycle().create(name, spec, whole, call));
     }
 

@@ -1,5 +1,6 @@
 package dev.halfkey.client;
 
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
@@ -48,7 +49,7 @@ public final class SigningKey {
     private final boolean sendsMessages;
 
     SigningKey(Engine engine, HeldKey key) {
-        this(engine, key, KeyPath.ROOT, !key.info().curve().isEcdsa());
+        this(engine, key, KeyPath.ROOT, !key.info().algorithm().signsDigests());
     }
 
     private SigningKey(Engine engine, HeldKey key, KeyPath path, boolean sendsMessages) {
@@ -67,6 +68,11 @@ public final class SigningKey {
     /** Returns the curve. */
     public Curve curve() {
         return key.info().curve();
+    }
+
+    /** Returns the name of the algorithm that verifies the key's signatures, such as {@code ECDSA} or {@code Ed25519}. */
+    public String algorithm() {
+        return key.info().algorithm().name();
     }
 
     /** Returns the scheme, curve and holders. */
@@ -93,7 +99,7 @@ public final class SigningKey {
     public VerifyingKey verifyingKey() {
         ExtendedKey root = new ExtendedKey(
                 key.share().publicKey(), key.share().chainCode(), key.stored().getOrigin());
-        return new VerifyingKey(root.derive(path));
+        return new VerifyingKey(root.derive(path), key.info().algorithm());
     }
 
     /** Returns the number of the newest generation of shares: 1, and one more for each refresh. */
@@ -220,7 +226,7 @@ public final class SigningKey {
      */
     public byte[] certificateRequest(X500Principal subject, List<String> alternativeNames, List<String> usages) {
         Signatory signatory =
-                new Signatory(curve(), publicKey(), body -> sign(body).encoded());
+                new Signatory(key.info().algorithm(), curve(), publicKey(), body -> sign(body).encoded());
         return Requests.create(signatory, subject, alternativeNames, usages);
     }
 
@@ -264,27 +270,15 @@ public final class SigningKey {
             return digest(hash.newDigest().digest(message), hash);
         }
         Wire.checkMessageSize(message.length);
-        ByteString whole = ByteString.copyFrom(message);
-        if (curve().isEcdsa()) {
-            return signing(hash, ByteString.copyFrom(hash.newDigest().digest(whole.toByteArray())), whole);
-        }
-        if (hash != curve().defaultHash()) {
-            throw new SigningException(ErrorCode.BAD_INPUT, "Ed25519 has its own hash. Do not choose one.");
-        }
-        return signing(null, whole, whole);
+        return signing(key.info().algorithm().prepareMessage(curve(), hash, ByteString.copyFrom(message)));
     }
 
     private Task digest(byte[] digest, @Nullable Hash hash) {
-        if (!curve().isEcdsa()) {
-            throw new SigningException(
-                    ErrorCode.BAD_INPUT, "Ed25519 signs whole messages, not digests. Pass the message itself.");
-        }
-        SignRequest.checkDigest(hash, digest.length);
-        return signing(hash, ByteString.copyFrom(digest), null);
+        return signing(key.info().algorithm().prepareDigest(hash, ByteString.copyFrom(digest)));
     }
 
-    private Task signing(@Nullable Hash hash, ByteString input, @Nullable ByteString message) {
-        return new Task(new SignRequest(hash, input, path, derived), message);
+    private Task signing(SigningInput input) {
+        return new Task(new SignRequest(input.hash(), input.value(), path, derived), input.message());
     }
 
     /** One signature whose input has been checked, and whose clock has started. */

@@ -1,5 +1,11 @@
 package dev.halfkey.client;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
+import dev.halfkey.internal.algorithm.SigningInput;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
@@ -10,7 +16,6 @@ import dev.halfkey.client.internal.format.Jwk;
 import dev.halfkey.client.internal.format.OpenSsh;
 import dev.halfkey.client.internal.format.PublicKeys;
 import dev.halfkey.client.internal.format.SignatureFile;
-import dev.halfkey.client.internal.format.Verifier;
 import dev.halfkey.client.internal.format.WalletMessages;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Point;
@@ -28,9 +33,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VerifyingKey {
     private final ExtendedKey key;
+    private final Algorithm algorithm;
 
+    /** A key file does not say how its key signs, so this takes the curve's usual algorithm. */
     VerifyingKey(ExtendedKey key) {
+        this(key, Suites.usualFor(key.point().group().curve()).algorithm());
+    }
+
+    VerifyingKey(ExtendedKey key, Algorithm algorithm) {
         this.key = key;
+        this.algorithm = algorithm;
     }
 
     /** Wraps any provider's ECDSA or Ed25519 key. */
@@ -60,7 +72,7 @@ public final class VerifyingKey {
 
     /** Returns a child key, as {@link SigningKey#derive} does. A key that was read must have come from an xpub. */
     public VerifyingKey derive(String steps) {
-        return new VerifyingKey(key.derive(KeyPath.parse(steps)));
+        return new VerifyingKey(key.derive(KeyPath.parse(steps)), algorithm);
     }
 
     /** Writes the key, or says why the format does not fit its curve. Text is ASCII, with no line break at its end. */
@@ -75,29 +87,18 @@ public final class VerifyingKey {
      * Bitcoin's or Ethereum's prefixed form of the message is bad input, and the error gives the digest that it signs.
      */
     public boolean verify(byte[] message, byte[] signature) {
-        if (!curve().isEcdsa()) {
-            return Verifier.ed25519(key.point(), message, SignatureFile.read(signature, key.point()));
-        }
-        if (verifyDigest(curve().defaultHash().newDigest().digest(message), signature)) {
+        if (verify(algorithm.prepareMessage(curve(), null, UnsafeByteOperations.unsafeWrap(message)), signature)) {
             return true;
         }
-        WalletMessages.check(key.point(), message, signature);
+        if (algorithm instanceof EcdsaAlgorithm) {
+            WalletMessages.check(key.point(), message, signature);
+        }
         return false;
     }
 
     /** Tells whether a signature is this key's on a digest from any hash. ECDSA only. */
     public boolean verifyDigest(byte[] digest, byte[] signature) {
-        if (!curve().isEcdsa()) {
-            throw new SigningException(
-                    ErrorCode.BAD_INPUT,
-                    "An Ed25519 signature covers a whole message, not a digest. Pass the message.");
-        }
-        Preflight.checkDigest(digest, null);
-        Point point = key.point();
-        byte[] bytes = SignatureFile.read(signature, point);
-        return Verifier.der(point, digest, bytes)
-                || Verifier.raw(point, digest, bytes)
-                || Verifier.recoverable(point, digest, bytes);
+        return verify(algorithm.prepareDigest(null, ByteString.copyFrom(digest)), signature);
     }
 
     /** Keys are equal if they are the same point of the same curve. */
@@ -114,6 +115,10 @@ public final class VerifyingKey {
     @Override
     public String toString() {
         return curve() + " " + text(KeyFormat.HEX);
+    }
+
+    private boolean verify(SigningInput input, byte[] signature) {
+        return SignatureFile.verifies(signature, algorithm, key.point(), input.value().toByteArray());
     }
 
     private String text(KeyFormat format) {

@@ -1,9 +1,10 @@
 package dev.halfkey.jca;
 
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.format.Verifier;
+import dev.halfkey.client.internal.format.EcdsaEncodings;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -29,7 +30,7 @@ final class EcdsaSignature extends SplitSignature {
 
     /** Signatures are DER, or r and s at fixed width if {@code raw}. */
     EcdsaSignature(@Nullable Hash hash, boolean raw) {
-        super(true);
+        super(EcdsaAlgorithm.INSTANCE);
         this.hash = hash;
         this.raw = raw;
     }
@@ -59,11 +60,11 @@ final class EcdsaSignature extends SplitSignature {
 
     @Override
     boolean verify(Point key, byte[] signature) throws SignatureException {
-        if (!raw && !Verifier.isStrictDer(signature)) {
+        if (!raw && !EcdsaEncodings.isStrictDer(signature)) {
             throw new SignatureException("The signature is not DER. For r and s at fixed width, use the algorithm"
                     + " whose name ends in inP1363Format.");
         }
-        return raw ? Verifier.raw(key, input(), signature) : Verifier.der(key, input(), signature);
+        return raw ? EcdsaAlgorithm.INSTANCE.verifies(key, input(), signature) : EcdsaEncodings.der(key, input(), signature);
     }
 
     @Override

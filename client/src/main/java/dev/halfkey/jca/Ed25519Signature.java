@@ -1,6 +1,6 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.client.internal.format.Verifier;
+import dev.halfkey.internal.algorithm.Ed25519Algorithm;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.math.Point;
 import java.io.ByteArrayOutputStream;
@@ -15,7 +15,7 @@ final class Ed25519Signature extends SplitSignature {
     private int room;
 
     Ed25519Signature() {
-        super(false);
+        super(Ed25519Algorithm.INSTANCE);
     }
 
     @Override
@@ -37,7 +37,7 @@ final class Ed25519Signature extends SplitSignature {
 
     @Override
     boolean verify(Point key, byte[] signature) {
-        return Verifier.ed25519(key, message.toByteArray(), signature);
+        return Ed25519Algorithm.INSTANCE.verifies(key, message.toByteArray(), signature);
     }
 
     @Override

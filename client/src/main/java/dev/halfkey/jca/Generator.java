@@ -1,5 +1,6 @@
 package dev.halfkey.jca;
 
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.math.Group;
@@ -30,9 +31,7 @@ final class Generator extends KeyPairGeneratorSpi {
     Generator(KeyMaker maker, boolean ecdsa) {
         this.maker = maker;
         this.ecdsa = ecdsa;
-        this.curves = Curve.values().stream()
-                .filter(candidate -> candidate.isEcdsa() == ecdsa)
-                .toList();
+        this.curves = ecdsa ? EcdsaAlgorithm.CURVES : List.of(Curve.ED25519);
         this.curve = ecdsa ? Curve.P256 : Curve.ED25519;
     }
 

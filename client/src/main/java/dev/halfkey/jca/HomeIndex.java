@@ -54,7 +54,7 @@ final class HomeIndex<T> {
     static HomeIndex<KeySummary> ofKeys(Engine engine) {
         return new HomeIndex<>(
                 engine.home().keys(),
-                name -> engine.revealed(name).map(HeldKey::stored).map(KeySummary::of));
+                name -> engine.revealed(name).filter(HomeIndex::suitsJca).map(HeldKey::stored).map(KeySummary::of));
     }
 
     static HomeIndex<CertificateRecord> ofCertificates(Engine engine) {
@@ -105,6 +105,10 @@ final class HomeIndex<T> {
     /** Returns why each of the other records cannot be read. */
     Map<String, SigningException> damaged() {
         return damaged;
+    }
+
+    private static boolean suitsJca(HeldKey key) {
+        return key.info().algorithm().oid(key.info().curve().defaultHash()).isPresent();
     }
 
     private boolean isReadable(String name) {

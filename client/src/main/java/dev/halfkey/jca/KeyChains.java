@@ -1,5 +1,6 @@
 package dev.halfkey.jca;
 
+import dev.halfkey.internal.Suites;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningKey;
@@ -61,8 +62,7 @@ final class KeyChains {
     }
 
     private ByteString make(SigningKey key) {
-        Signatory signatory = new Signatory(
-                key.curve(), key.publicKey(), body -> key.sign(body).encoded());
+        Signatory signatory = new Signatory(Suites.algorithm(key.algorithm()), key.curve(), key.publicKey(), body -> key.sign(body).encoded());
         Roster roster = home.engine().key(key.name()).info().roster();
         List<Pin> servers = roster.servers().stream().map(roster.parties()::get).toList();
         if (!unreachable.contains(servers)) {

@@ -1,5 +1,6 @@
 package dev.halfkey.jca;
 
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
@@ -50,7 +51,7 @@ record Settings(
     }
 
     KeySpec specFor(Curve curve) {
-        return curve.isEcdsa() ? KeySpec.of(ecdsaScheme, curve) : KeySpec.of(curve);
+        return EcdsaAlgorithm.CURVES.contains(curve) ? KeySpec.of(ecdsaScheme, curve) : KeySpec.of(curve);
     }
 
     private static Settings parse(@Nullable Path home, List<String> settings) {

@@ -1,5 +1,6 @@
 package dev.halfkey.jca;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
 import java.io.NotSerializableException;
@@ -32,7 +33,7 @@ abstract class SplitKey implements PrivateKey {
     }
 
     static SplitKey of(SigningKey key, @Nullable OpenHome home) {
-        return key.curve().isEcdsa() ? new Ec(key, home) : new Ed(key, home);
+        return CurveForm.WEIERSTRASS.includes(key.curve()) ? new Ec(key, home) : new Ed(key, home);
     }
 
     final SigningKey key() {

@@ -1,5 +1,7 @@
 package dev.halfkey.jca;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.Suites;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.JcaKeys;
 import dev.halfkey.internal.math.Point;
@@ -15,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What ECDSA and Ed25519 share: signing takes only split keys, and verification takes anyone's. */
 abstract class SplitSignature extends SignatureSpi {
-    private final boolean ecdsa;
+    private final Algorithm algorithm;
     private @Nullable SplitKey signer;
     private @Nullable Point verifier;
 
-    SplitSignature(boolean ecdsa) {
-        this.ecdsa = ecdsa;
+    SplitSignature(Algorithm algorithm) {
+        this.algorithm = algorithm;
     }
 
     /** Forgets the input so far, and gets ready to sign with a key or, without one, to verify. */
@@ -35,7 +37,7 @@ abstract class SplitSignature extends SignatureSpi {
         if (!(key instanceof SplitKey split)) {
             throw new InvalidKeyException("Halfkey signs only with its own keys. Use another provider for this one.");
         }
-        checkKind(split.key().curve().isEcdsa());
+        checkAlgorithm(split.key().algorithm());
         signer = split;
         reset(signer);
     }
@@ -47,7 +49,7 @@ abstract class SplitSignature extends SignatureSpi {
         }
         try {
             Point point = JcaKeys.point(key);
-            checkKind(point.group().curve().isEcdsa());
+            checkAlgorithm(Suites.usualFor(point.group().curve()).algorithm().name());
             verifier = point;
         } catch (SigningException e) {
             throw new InvalidKeyException(e.getMessage(), e);
@@ -98,12 +100,10 @@ abstract class SplitSignature extends SignatureSpi {
         throw noParameter(name);
     }
 
-    private void checkKind(boolean keyIsEcdsa) throws InvalidKeyException {
-        if (keyIsEcdsa != ecdsa) {
-            throw new InvalidKeyException(
-                    keyIsEcdsa
-                            ? "This is an ECDSA key. Use an algorithm such as SHA256withECDSA."
-                            : "This is an Ed25519 key. Use the algorithm Ed25519.");
+    private void checkAlgorithm(String ofKey) throws InvalidKeyException {
+        if (!ofKey.equals(algorithm.name())) {
+            throw new InvalidKeyException("This key signs by " + ofKey + ", not by " + algorithm.name()
+                    + ". ECDSA keys take an algorithm such as SHA256withECDSA, and Ed25519 keys take Ed25519.");
         }
     }
 

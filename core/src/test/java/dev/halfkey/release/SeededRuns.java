@@ -36,7 +36,7 @@ final class SeededRuns {
         SignRequest request = key.create().request(new byte[] {1, 2, 3});
         lines.add("SIGNATURE " + HexFormat.of().formatHex(key.sign(request).raw()));
         if (curve == Curve.P256) {
-            key.sign(SignRequest.of(key.clientShare(), null, request.input(), KeyPath.parse("m/0/7")));
+            key.sign(Keys.request(key.clientShare(), null, request.input(), KeyPath.parse("m/0/7")));
         }
         if (!suite.isSlowToCreate()) {
             key.refresh().importKey(key.key().group().scalar(7), new byte[32]);

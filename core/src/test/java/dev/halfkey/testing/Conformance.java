@@ -90,7 +90,7 @@ public abstract class Conformance {
                 HexFormat.of().parseHex("ff".repeat(32)),
                 HexFormat.of().parseHex("ff".repeat(64)));
         for (byte[] digest : digests) {
-            assertSigns(key, SignRequest.of(key.clientShare(), null, ByteString.copyFrom(digest), KeyPath.ROOT));
+            assertSigns(key, Keys.request(key.clientShare(), null, ByteString.copyFrom(digest), KeyPath.ROOT));
         }
     }
 
@@ -99,7 +99,7 @@ public abstract class Conformance {
     void sign_withAPath_verifiesUnderTheChildKey(Suite suite, Curve curve) throws Abort {
         Simulation key = Keys.shared(suite, curve);
         SignRequest request =
-                SignRequest.of(key.clientShare(), null, key.request(MESSAGE).input(), KeyPath.parse("m/0/7"));
+                Keys.request(key.clientShare(), null, key.request(MESSAGE).input(), KeyPath.parse("m/0/7"));
 
         assertNotEquals(key.clientShare().publicKey(), request.key().publicKey());
         assertSigns(key, request);

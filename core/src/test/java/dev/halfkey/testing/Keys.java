@@ -1,5 +1,11 @@
 package dev.halfkey.testing;
 
+import dev.halfkey.internal.algorithm.SigningInput;
+import dev.halfkey.Hash;
+import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.protocol.Share;
+import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.protocol.Abort;
@@ -32,6 +38,11 @@ public final class Keys {
             SHARED.put(name, smallest(suite, curve).create());
         }
         return SHARED.get(name).tap(Network.Tap.NONE);
+    }
+
+    /** Returns a request for a digest or message that no algorithm has checked. */
+    public static SignRequest request(Share share, Hash hash, ByteString value, KeyPath path) {
+        return SignRequest.of(share, new SigningInput(hash, value, null), path);
     }
 
     private static Simulation gather(Suite suite, Curve curve, int parties) {

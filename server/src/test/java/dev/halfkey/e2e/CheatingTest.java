@@ -1,5 +1,6 @@
 package dev.halfkey.e2e;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.e2e.Signing.MESSAGE;
 import static dev.halfkey.e2e.Signing.P256;
 import static dev.halfkey.e2e.Signing.assertSigns;
@@ -98,7 +99,7 @@ class CheatingTest {
         Home home = new Home(rig.home(), Rig.PASSPHRASE.toCharArray(), readOnly, new SecureRandom());
         try (Engine engine = new Engine(home, Duration.ofMinutes(1), 2)) {
             HeldKey held = engine.key("k");
-            SignRequest request = SignRequest.of(held.share(), null, ByteString.copyFrom(new byte[32]), KeyPath.ROOT);
+            SignRequest request = Keys.request(held.share(), null, ByteString.copyFrom(new byte[32]), KeyPath.ROOT);
             assertEquals(64, engine.sign(held, request, null, engine.call()).raw().length);
             wire.set((any, server) -> alterTicket(server.send(any)));
             engine.sign(held, request, null, engine.call());

@@ -1,5 +1,6 @@
 package dev.halfkey.e2e;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.e2e.Signing.MESSAGE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -354,7 +355,7 @@ class NeverLoseAKeyTest {
     private void assertSigns(HeldKey known) {
         Curve curve = spec.curve();
         byte[] input = curve.defaultHash().newDigest().digest(MESSAGE);
-        SignRequest request = SignRequest.of(known.share(), null, ByteString.copyFrom(input), KeyPath.ROOT);
+        SignRequest request = Keys.request(known.share(), null, ByteString.copyFrom(input), KeyPath.ROOT);
         SignatureValue signature = engine.sign(known, request, curve.isEcdsa() ? null : request.input(), engine.call());
         Independent.assertValid(
                 curve,

@@ -1,5 +1,6 @@
 package dev.halfkey.fuzz;
 
+import dev.halfkey.testing.Keys;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
@@ -187,12 +188,12 @@ final class ClientTarget extends ServerTarget {
                     .setTicketId(last.getTicket().getId());
             SignRequest request;
             if (info.curve().isEcdsa()) {
-                request = SignRequest.of(key.share, Hash.SHA256, message, KeyPath.parse("m/1"));
+                request = Keys.request(key.share, Hash.SHA256, message, KeyPath.parse("m/1"));
                 sign.setHash(Hash.SHA256.name())
                         .setDigest(message)
                         .setPath(request.path().encode());
             } else {
-                request = SignRequest.of(key.share, null, message, KeyPath.ROOT);
+                request = Keys.request(key.share, null, message, KeyPath.ROOT);
                 sign.setMessage(message);
             }
             ClientShare.Offer offer = new ClientShare.Offer(last.getTicket().getPayload(), setup);

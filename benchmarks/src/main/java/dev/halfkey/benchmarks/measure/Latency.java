@@ -59,7 +59,7 @@ final class Latency {
     static void links(Sitting sitting) throws IOException, InterruptedException {
         Plan plan = sitting.plan();
         List<Variant> variants = plan.variants().stream()
-                .filter(variant -> variant.parties() == 2 && variant.curve().isEcdsa())
+                .filter(variant -> variant.parties() == 2 && variant.suite().algorithm().signsDigests())
                 .filter(variant -> !plan.curves().isEmpty() || variant.curve() == Curve.P256)
                 .toList();
         if (variants.isEmpty()) {

@@ -45,7 +45,7 @@ final class SchemeTimes {
             return;
         }
         // A quick run has time to sign on every curve, and for the rest on the usual ones.
-        if (plan.quick() && plan.curves().isEmpty() && variant.curve().isEcdsa() && variant.curve() != Curve.P256) {
+        if (plan.quick() && plan.curves().isEmpty() && variant.suite().algorithm().signsDigests() && variant.curve() != Curve.P256) {
             return;
         }
         ChainedOptionsBuilder options = options(method, plan.millis(1200, 1600), plan.millis(400, 600));

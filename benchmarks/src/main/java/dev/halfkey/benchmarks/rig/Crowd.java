@@ -1,5 +1,6 @@
 package dev.halfkey.benchmarks.rig;
 
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.client.internal.net.Call;
@@ -151,7 +152,7 @@ public final class Crowd implements AutoCloseable {
         ClientShare.Offer offer = new ClientShare.Offer(member.ticket.getPayload(), member.setup);
         drive(
                 member.connection,
-                share.sign(context, SignRequest.of(share, null, digest, KeyPath.ROOT), Map.of(Roster.BOB, offer)),
+                share.sign(context, SignRequest.of(share, new SigningInput(null, digest, null), KeyPath.ROOT), Map.of(Roster.BOB, offer)),
                 payload -> Request.newBuilder()
                         .setSign(Sign.newBuilder()
                                 .setKey(ref)

@@ -28,7 +28,7 @@ public record Variant(Suite suite, Curve curve) {
 
     /** Finds a variant by its names. */
     public static Variant of(String scheme, String curve) {
-        return new Variant(Suites.of(Scheme.forName(scheme)), Curve.forName(curve));
+        return new Variant(Suites.of(Scheme.forName(scheme), Curve.forName(curve)), Curve.forName(curve));
     }
 
     /** Returns the scheme. */

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.algorithm;
 
+import java.util.Optional;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
@@ -36,6 +37,11 @@ public interface Algorithm {
     /** Tells whether a signature comes with an id from which its public key can be recovered. */
     default boolean hasRecoveryId() {
         return false;
+    }
+
+    /** Returns its identifier in X.509 with a hash. Without one, certificates and JCA cannot use its keys. */
+    default Optional<String> oid(Hash hash) {
+        return Optional.empty();
     }
 
     /** Returns the form of a raw signature that JCA and OpenSSL verify. */

@@ -1,5 +1,7 @@
 package dev.halfkey.internal.algorithm;
 
+import java.util.Optional;
+import java.util.Map;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Group;
@@ -27,6 +29,12 @@ public final class EcdsaAlgorithm implements Algorithm {
 
     /** The curves on which Halfkey makes ECDSA signatures. */
     public static final List<Curve> CURVES = List.of(Curve.P256, Curve.P384, Curve.P521, Curve.SECP256K1);
+
+    /** From RFC 5758. */
+    private static final Map<Hash, String> OIDS = Map.of(
+            Hash.SHA256, "1.2.840.10045.4.3.2",
+            Hash.SHA384, "1.2.840.10045.4.3.3",
+            Hash.SHA512, "1.2.840.10045.4.3.4");
 
     private EcdsaAlgorithm() {}
 
@@ -71,6 +79,11 @@ public final class EcdsaAlgorithm implements Algorithm {
     @Override
     public boolean hasRecoveryId() {
         return true;
+    }
+
+    @Override
+    public Optional<String> oid(Hash hash) {
+        return Optional.ofNullable(OIDS.get(hash));
     }
 
     /** Returns DER. */

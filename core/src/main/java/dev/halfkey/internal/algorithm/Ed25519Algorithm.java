@@ -1,5 +1,7 @@
 package dev.halfkey.internal.algorithm;
 
+import java.util.Optional;
+import dev.halfkey.Hash;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
@@ -19,6 +21,12 @@ public final class Ed25519Algorithm implements Algorithm {
     @Override
     public int rawLength(Curve curve) {
         return Ed25519.SIGNATURE_SIZE;
+    }
+
+    /** From RFC 8410. */
+    @Override
+    public Optional<String> oid(Hash hash) {
+        return Optional.of("1.3.101.112");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.internal.algorithm.Algorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.client.Preflight;
@@ -42,9 +43,9 @@ final class DigestOptions {
         return digest;
     }
 
-    Hash hashOn(Curve curve) {
-        if (hash != null && !curve.isEcdsa() && hash != curve.defaultHash()) {
-            throw Subcommand.bad("Ed25519 has its own hash. Leave --hash out.");
+    Hash hashFor(Algorithm algorithm, Curve curve) {
+        if (hash != null && !algorithm.signsDigests() && hash != curve.defaultHash()) {
+            throw Subcommand.bad(algorithm.name() + " has its own hash. Leave --hash out.");
         }
         return hash == null ? curve.defaultHash() : hash;
     }

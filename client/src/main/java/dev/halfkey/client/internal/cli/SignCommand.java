@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.internal.Suites;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
@@ -79,8 +80,8 @@ final class SignCommand extends ChildKeyCommand {
         files.forEach(Streams::checkReadable);
         List<Destination> destinations = destinations(terminal);
         withKey(terminal, key -> {
-            if (format == Format.RECOVERABLE && !key.curve().isEcdsa()) {
-                throw bad("Ed25519 signatures have no recovery id. Leave --format out.");
+            if (format == Format.RECOVERABLE && !Suites.algorithm(key.algorithm()).hasRecoveryId()) {
+                throw bad(key.algorithm() + " signatures have no recovery id. Leave --format out.");
             }
             for (int i = 0; i < Math.max(1, files.size()); i++) {
                 long start = System.nanoTime();
@@ -129,7 +130,7 @@ final class SignCommand extends ChildKeyCommand {
     }
 
     private SignatureValue sign(SigningKey key, String file, Terminal terminal) {
-        Hash hash = input.hashOn(key.curve());
+        Hash hash = input.hashFor(Suites.algorithm(key.algorithm()), key.curve());
         try (InputStream message = Streams.open(file, terminal)) {
             return (sendMessage ? key.sendingMessages() : key).sign(message, hash);
         } catch (IOException e) {

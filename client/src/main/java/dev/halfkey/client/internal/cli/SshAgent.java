@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** The two requests of the SSH agent protocol that list keys and sign. All others fail. Thread-safe. */
 final class SshAgent {
+    private static final String ECDSA = "ECDSA";
+    private static final String ED25519 = "Ed25519";
     private static final byte FAILURE = 5;
     private static final byte REQUEST_IDENTITIES = 11;
     private static final byte IDENTITIES_ANSWER = 12;
@@ -46,7 +48,7 @@ final class SshAgent {
         Stream<SigningKey> usable = names.isEmpty()
                 ? client.keys(this::report).stream()
                 : names.stream().sorted().distinct().flatMap(this::named);
-        return usable.filter(key -> key.curve() != Curve.SECP256K1).toList();
+        return usable.filter(SshAgent::suitsSsh).toList();
     }
 
     /** Answers one message. Neither has its length prefix. */
@@ -65,6 +67,10 @@ final class SshAgent {
             terminal.note("halfkey: " + e.getMessage());
             return new byte[] {FAILURE};
         }
+    }
+
+    private static boolean suitsSsh(SigningKey key) {
+        return key.algorithm().equals(ECDSA) ? key.curve() != Curve.SECP256K1 : key.algorithm().equals(ED25519);
     }
 
     private byte[] identities() {
@@ -90,7 +96,7 @@ final class SshAgent {
                 .orElseThrow(() -> notOffered(blob));
         byte[] raw = key.sign(data).raw();
         int half = raw.length / 2;
-        byte[] value = key.curve().isEcdsa() ? strings(mpint(raw, 0, half), mpint(raw, half, half)) : raw;
+        byte[] value = key.algorithm().equals(ECDSA) ? strings(mpint(raw, 0, half), mpint(raw, half, half)) : raw;
         ByteArrayOutputStream answer = new ByteArrayOutputStream();
         answer.write(SIGN_RESPONSE);
         answer.writeBytes(strings(strings(string(ByteBuffer.wrap(blob(key))), value)));

@@ -1,5 +1,7 @@
 package dev.halfkey.client.internal.cli;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.Suites;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
@@ -105,8 +107,9 @@ final class VerifyCommand extends Subcommand {
     }
 
     private Predicate<VerifyingKey> onFile(String name, Curve on, byte[] signed, Terminal terminal) {
-        Hash hash = input.hashOn(on);
-        if (!on.isEcdsa()) {
+        Algorithm algorithm = Suites.usualFor(on).algorithm();
+        Hash hash = input.hashFor(algorithm, on);
+        if (!algorithm.signsDigests()) {
             byte[] message = Streams.read(
                     name, terminal, MAX_ED25519_BYTES, "the limit for an Ed25519 message. Use another verifier.");
             return key -> key.verify(message, signed);

@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import java.io.IOException;
@@ -18,7 +19,7 @@ public final class JcaKeys {
     public static PublicKey publicKey(Point point) {
         Curve curve = point.group().curve();
         try {
-            return KeyFactory.getInstance(curve.isEcdsa() ? "EC" : "Ed25519")
+            return KeyFactory.getInstance(CurveForm.WEIERSTRASS.includes(curve) ? "EC" : "Ed25519")
                     .generatePublic(new X509EncodedKeySpec(encode(point)));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("This Java runtime cannot hold a " + curve + " public key", e);
@@ -41,6 +42,6 @@ public final class JcaKeys {
 
     /** Returns SEC1's uncompressed form, or RFC 8032's on Ed25519. */
     static byte[] whole(Point point) {
-        return point.group().curve().isEcdsa() ? point.encodeUncompressed() : point.encode();
+        return CurveForm.WEIERSTRASS.includes(point.group().curve()) ? point.encodeUncompressed() : point.encode();
     }
 }

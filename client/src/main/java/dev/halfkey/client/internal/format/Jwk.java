@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -25,7 +26,7 @@ public final class Jwk {
     public static String encode(Point point) {
         Curve curve = point.group().curve();
         byte[] whole = JcaKeys.whole(point);
-        if (!curve.isEcdsa()) {
+        if (CurveForm.EDWARDS.includes(curve)) {
             return "{\"crv\":\"Ed25519\",\"kty\":\"OKP\",\"x\":\"" + base64(whole, 0, whole.length) + "\"}";
         }
         int middle = 1 + whole.length / 2;
@@ -43,7 +44,7 @@ public final class Jwk {
                 .filter(known -> known.name().equals(name) || (known == Curve.SECP256K1 && name.equals("P-256K")))
                 .findFirst()
                 .orElseThrow(() -> NamedCurves.unsupported(name));
-        if (curve.isEcdsa() != type.equals("EC")) {
+        if (CurveForm.WEIERSTRASS.includes(curve) != type.equals("EC")) {
             throw Refusals.bad("The JWK's kty is " + type + ", which does not go with " + curve + ". Export it again.");
         }
         return curve;
@@ -52,7 +53,7 @@ public final class Jwk {
     Point point() {
         Curve curve = curve();
         byte[] x = bytes("x").orElseThrow(Refusals::damaged);
-        if (!curve.isEcdsa()) {
+        if (CurveForm.EDWARDS.includes(curve)) {
             return PublicKeys.point(curve, x);
         }
         int width = Group.of(curve).pointLength() - 1;

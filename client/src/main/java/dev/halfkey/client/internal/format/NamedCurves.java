@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import java.util.Map;
@@ -33,7 +34,7 @@ final class NamedCurves {
     private NamedCurves() {}
 
     static AlgorithmIdentifier algorithm(Curve curve) {
-        return curve.isEcdsa()
+        return CurveForm.WEIERSTRASS.includes(curve)
                 ? new AlgorithmIdentifier(new ASN1ObjectIdentifier(EC_PUBLIC_KEY), oid(curve))
                 : new AlgorithmIdentifier(oid(curve));
     }
@@ -59,14 +60,14 @@ final class NamedCurves {
         X962Parameters choice = X962Parameters.getInstance(encoded);
         if (choice.getParameters() instanceof ASN1ObjectIdentifier oid) {
             return Curve.values().stream()
-                    .filter(curve -> curve.isEcdsa() && oid(curve).equals(oid))
+                    .filter(curve -> CurveForm.WEIERSTRASS.includes(curve) && oid(curve).equals(oid))
                     .findFirst()
                     .orElseThrow(
                             () -> unsupported(Objects.requireNonNullElse(ECNamedCurveTable.getName(oid), oid.getId())));
         }
         X9ECParameters given = X9ECParameters.getInstance(choice.getParameters());
         return Curve.values().stream()
-                .filter(curve -> curve.isEcdsa() && isSame(parameters(curve), given))
+                .filter(curve -> CurveForm.WEIERSTRASS.includes(curve) && isSame(parameters(curve), given))
                 .findFirst()
                 .orElseThrow(() -> unsupported("with custom parameters"));
     }

@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import java.nio.ByteBuffer;
@@ -54,7 +55,7 @@ public final class OpenSsh {
                 .findFirst()
                 .orElseThrow(() -> Refusals.foreign(
                         type.equals("ssh-rsa") ? "an RSA key" : "an SSH certificate, or a DSA or security-token key"));
-        if (curve.isEcdsa()) {
+        if (CurveForm.WEIERSTRASS.includes(curve)) {
             next(fields);
         }
         return PublicKeys.point(curve, next(fields));
@@ -80,11 +81,11 @@ public final class OpenSsh {
     private static byte[] plain(ByteBuffer section, Curve curve) {
         // Two check numbers, the type, an ECDSA key's curve and the public key come before the secret.
         section.getLong();
-        for (int field = curve.isEcdsa() ? 3 : 2; field > 0; field--) {
+        for (int field = CurveForm.WEIERSTRASS.includes(curve) ? 3 : 2; field > 0; field--) {
             next(section);
         }
         byte[] secret = next(section);
-        return curve.isEcdsa() ? secret : Arrays.copyOf(secret, SecretKey.SEED_BYTES);
+        return CurveForm.WEIERSTRASS.includes(curve) ? secret : Arrays.copyOf(secret, SecretKey.SEED_BYTES);
     }
 
     private static byte[] decrypt(byte[] file, String cipher, Supplier<char[]> passphrase) {

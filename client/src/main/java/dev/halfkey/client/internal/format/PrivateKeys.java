@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.KeyFile.Part;
@@ -71,7 +72,7 @@ public final class PrivateKeys {
 
     private static SecretKey pkcs8(PrivateKeyInfo info) throws IOException {
         Curve curve = NamedCurves.ofAlgorithm(info.getPrivateKeyAlgorithm());
-        SecretKey key = curve.isEcdsa()
+        SecretKey key = CurveForm.WEIERSTRASS.includes(curve)
                 ? sec1(ASN1Sequence.getInstance(info.parsePrivateKey()), curve)
                 : SecretKey.of(curve, octets(info.parsePrivateKey()));
         NamedCurves.checkExpected(key.scalar().group().curve(), curve);
@@ -113,7 +114,7 @@ public final class PrivateKeys {
         Curve curve = named(named);
         // Nothing else here would show that digits were lost in copying.
         int width = Group.of(curve).scalarLength();
-        if (bytes.length != width && !(curve.isEcdsa() && bytes.length == width + 1 && bytes[0] == 0)) {
+        if (bytes.length != width && !(CurveForm.WEIERSTRASS.includes(curve) && bytes.length == width + 1 && bytes[0] == 0)) {
             throw Refusals.bad("The key has " + bytes.length + " bytes, but one on " + curve + " has " + width
                     + ". Check the curve, and keep any leading zeros.");
         }

@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.KeyFile.Kind;
@@ -112,7 +113,7 @@ public final class PublicKeys {
     /** Ethereum's tools leave the leading 04 off an uncompressed point. */
     private static Optional<Point> bareOn(Curve curve, byte[] bytes) {
         Group group = Group.of(curve);
-        boolean unmarked = curve.isEcdsa() && bytes.length == 2 * (group.pointLength() - 1);
+        boolean unmarked = CurveForm.WEIERSTRASS.includes(curve) && bytes.length == 2 * (group.pointLength() - 1);
         return group.decodePublicKey(unmarked ? Arrays.prepend(bytes, (byte) 4) : bytes);
     }
 

@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Group;
@@ -24,7 +25,7 @@ public final class SecretKey {
     static SecretKey of(Curve curve, byte[] secret) {
         Group group = Group.of(curve);
         try {
-            Scalar scalar = curve.isEcdsa() ? inRange(group, secret) : expand(group, secret);
+            Scalar scalar = CurveForm.WEIERSTRASS.includes(curve) ? inRange(group, secret) : expand(group, secret);
             return new SecretKey(
                     scalar, ExtendedKey.plain(group.multiplyBase(scalar).normalized()));
         } finally {

@@ -1,5 +1,7 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import java.util.Optional;
@@ -11,8 +13,17 @@ public final class SignatureFile {
 
     private SignatureFile() {}
 
-    /** Returns a signature that has the shape of a DER, raw or recoverable one for the key. */
-    public static byte[] read(byte[] file, Point key) {
+    /** Verifies the signature in a file, raw or in any other encoding that its algorithm has. */
+    public static boolean verifies(byte[] file, Algorithm algorithm, Point key, byte[] value) {
+        byte[] signature = read(file, algorithm, key);
+        return algorithm.verifies(key, value, signature)
+                || (algorithm instanceof EcdsaAlgorithm
+                        && (EcdsaEncodings.der(key, value, signature)
+                                || EcdsaEncodings.recoverable(key, value, signature)));
+    }
+
+    /** Returns a signature that has the shape of a raw one for the key or, for ECDSA, a DER or recoverable one. */
+    static byte[] read(byte[] file, Algorithm algorithm, Point key) {
         if (file.length > MAX_BYTES) {
             throw Refusals.bad("The file is too large to be a signature. Check the file name.");
         }
@@ -23,18 +34,19 @@ public final class SignatureFile {
         String value = Text.value(member(text).orElseGet(() -> text.replaceFirst("^[\\w-]+\\(.*\\)= ", "")));
         byte[] signature = Text.binary(value).orElse(file);
         Curve curve = key.group().curve();
-        int raw = Verifier.rawLength(key);
+        boolean ecdsa = algorithm instanceof EcdsaAlgorithm;
+        int raw = algorithm.rawLength(curve);
         if (signature.length == raw
-                || (curve.isEcdsa() && (Verifier.isRecoverable(key, signature) || Verifier.isStrictDer(signature)))) {
+                || (ecdsa && (EcdsaEncodings.isRecoverable(key, signature) || EcdsaEncodings.isStrictDer(signature)))) {
             return signature;
         }
         OtherForms.checkSignature(text);
-        Optional<byte[]> solana = curve.isEcdsa() ? Optional.empty() : Base58.decode(value, raw);
+        Optional<byte[]> solana = ecdsa ? Optional.empty() : Base58.decode(value, raw);
         return solana.orElseThrow(() -> Refusals.bad(
                 Text.isOddHex(value)
                         ? "The signature has an odd number of hex digits. Copy it again, with any leading zeros."
                         : "The signature has " + signature.length + " bytes, and one on " + curve + " has " + raw
-                                + (curve.isEcdsa() ? ", one more with a recovery id, or is strict DER" : "")
+                                + (ecdsa ? ", one more with a recovery id, or is strict DER" : "")
                                 + ". Give one whole signature, in binary, base64 or hex."));
     }
 

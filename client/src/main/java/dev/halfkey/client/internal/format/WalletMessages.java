@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Point;
@@ -30,7 +31,7 @@ public final class WalletMessages {
         if (key.group().curve() != Curve.SECP256K1 || message.length > MAX_BYTES) {
             return;
         }
-        byte[] signature = SignatureFile.read(signatureFile, key);
+        byte[] signature = SignatureFile.read(signatureFile, EcdsaAlgorithm.INSTANCE, key);
         if (signature.length == SIGNATURE_BYTES) {
             check("a Bitcoin", key, bitcoinDigest(message), signature);
             check("an Ethereum", key, ethereumDigest(message), signature);
@@ -38,7 +39,7 @@ public final class WalletMessages {
     }
 
     private static void check(String form, Point key, byte[] digest, byte[] signature) {
-        if (Verifier.recoverable(key, digest, signature)) {
+        if (EcdsaEncodings.recoverable(key, digest, signature)) {
             throw Refusals.bad("This is " + form + " signed message, which signs the text behind a prefix and with"
                     + " another hash. To accept that form, verify the digest "
                     + HexFormat.of().formatHex(digest) + ".");

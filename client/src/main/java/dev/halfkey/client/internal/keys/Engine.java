@@ -164,7 +164,7 @@ public final class Engine implements AutoCloseable {
 
     private SignatureValue signWith(HeldKey key, SignRequest request, @Nullable ByteString message, Call call) {
         RawSignature signature = Generations.tryEach(key, held -> signer.sign(key, held, request, message, call));
-        return SignatureValue.of(key.info().curve(), signature.raw(), signature.recoveryId(), call.traffic());
+        return SignatureValue.forAlgorithm(key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
     }
 
     private HeldKey recovered(HeldKey known, Call call) {

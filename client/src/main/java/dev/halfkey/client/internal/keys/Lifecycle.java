@@ -217,7 +217,7 @@ public final class Lifecycle {
         }
         Roster roster = new Roster(parties, names.contains(KeySpec.LOCAL), spec.signers());
         return Suites.read(
-                new KeyInfo(Dealer.newId(home.random()), Suites.of(spec.scheme()), spec.curve(), roster).describe());
+                new KeyInfo(Dealer.newId(home.random()), Suites.of(spec.scheme(), spec.curve()), spec.curve(), roster).describe());
     }
 
     private static boolean isSame(HeldKey earlier, KeyInfo wanted, @Nullable Whole whole) {

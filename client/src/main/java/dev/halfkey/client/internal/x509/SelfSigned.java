@@ -40,7 +40,7 @@ public final class SelfSigned {
         byte[] ones = new byte[64];
         Arrays.fill(ones, (byte) 1);
         SignatureValue filler = SignatureValue.of(key.curve(), ones, 0, Traffic.of(0, 0, 0));
-        Signatory nobody = new Signatory(key.curve(), key.publicKey(), unused -> filler.encoded());
+        Signatory nobody = new Signatory(key.algorithm(), key.curve(), key.publicKey(), unused -> filler.encoded());
         return build(
                 nobody, commonName("Unsigned stand-in: the Halfkey server did not sign"), commonName(name), created);
     }

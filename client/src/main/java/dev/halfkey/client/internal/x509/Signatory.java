@@ -1,5 +1,8 @@
 package dev.halfkey.client.internal.x509;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import java.io.ByteArrayOutputStream;
@@ -18,18 +21,14 @@ import org.bouncycastle.operator.ContentSigner;
  *
  * @param sign returns the encoded signature of a message, under the curve's default hash
  */
-public record Signatory(Curve curve, PublicKey publicKey, UnaryOperator<byte[]> sign) {
-    /** The identifier of Ed25519 signatures, from RFC 8410. */
-    public static final String ED25519_OID = "1.3.101.112";
-
-    private static final Map<Hash, String> ECDSA_OIDS = Map.of(
-            Hash.SHA256, "1.2.840.10045.4.3.2",
-            Hash.SHA384, "1.2.840.10045.4.3.3",
-            Hash.SHA512, "1.2.840.10045.4.3.4");
-
-    /** Returns the identifier of ECDSA with a hash, from RFC 5758. */
-    public static String ecdsaOid(Hash hash) {
-        return Objects.requireNonNull(ECDSA_OIDS.get(hash));
+public record Signatory(Algorithm algorithm, Curve curve, PublicKey publicKey, UnaryOperator<byte[]> sign) {
+    /** Refuses an algorithm that X.509 cannot name. */
+    public Signatory {
+        if (algorithm.oid(curve.defaultHash()).isEmpty()) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "X.509 has no identifier for " + algorithm.name() + " signatures. Use an ECDSA or Ed25519 key.");
+        }
     }
 
     SubjectPublicKeyInfo keyInfo() {
@@ -42,7 +41,7 @@ public record Signatory(Curve curve, PublicKey publicKey, UnaryOperator<byte[]> 
             @Override
             public AlgorithmIdentifier getAlgorithmIdentifier() {
                 return new AlgorithmIdentifier(
-                        new ASN1ObjectIdentifier(curve.isEcdsa() ? ecdsaOid(curve.defaultHash()) : ED25519_OID));
+                        new ASN1ObjectIdentifier(algorithm.oid(curve.defaultHash()).orElseThrow()));
             }
 
             @Override

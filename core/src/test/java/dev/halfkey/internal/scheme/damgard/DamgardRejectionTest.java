@@ -1,5 +1,6 @@
 package dev.halfkey.internal.scheme.damgard;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.MESSAGE;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.RANDOM;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.after;
@@ -175,7 +176,7 @@ class DamgardRejectionTest {
     @ParameterizedTest
     @ValueSource(strings = {"digest", "hash", "path"})
     void sign_serversGivenDifferentRequests_rejectEachOthersDeals(String difference) throws Abort {
-        SignRequest other = SignRequest.of(
+        SignRequest other = Keys.request(
                 key.clientShare(),
                 difference.equals("hash") ? null : Hash.SHA256,
                 difference.equals("digest") ? flip(request.input(), 0) : request.input(),
@@ -220,7 +221,7 @@ class DamgardRejectionTest {
 
         for (ByteString digest :
                 List.of(bytes(GROUP.zero()), ByteString.copyFrom(GROUP.order().toByteArray(), 1, 32))) {
-            SignRequest zero = SignRequest.of(key.clientShare(), Hash.SHA256, digest, KeyPath.ROOT);
+            SignRequest zero = Keys.request(key.clientShare(), Hash.SHA256, digest, KeyPath.ROOT);
             assertAborts(
                     DamgardCheck.DAMGARD_DIGEST_NONZERO,
                     () -> key.issueTicket(0).redeem(zero));

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.scheme.damgard;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.MESSAGE;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.RANDOM;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.bytes;
@@ -75,8 +76,8 @@ class DamgardSecrecyTest {
         ByteString r = r(request);
 
         assertEquals(r, r(request));
-        assertNotEquals(r, r(SignRequest.of(key.clientShare(), Hash.SHA256, flip(request.input(), 0), KeyPath.ROOT)));
-        assertNotEquals(r, r(SignRequest.of(key.clientShare(), Hash.SHA256, request.input(), KeyPath.parse("m/1"))));
+        assertNotEquals(r, r(Keys.request(key.clientShare(), Hash.SHA256, flip(request.input(), 0), KeyPath.ROOT)));
+        assertNotEquals(r, r(Keys.request(key.clientShare(), Hash.SHA256, request.input(), KeyPath.parse("m/1"))));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.scheme.dkls;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.dkls.Attempt.assertValid;
 import static dev.halfkey.internal.scheme.dkls.Attempt.newKey;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -65,7 +66,7 @@ class DklsSigningTest {
     void sign_zeroDigestUnderRootAndChild_verifies() throws Abort {
         Simulation key = newKey(Curve.SECP256K1);
         for (KeyPath path : List.of(KeyPath.ROOT, KeyPath.parse("m/0/7"))) {
-            SignRequest request = SignRequest.of(key.clientShare(), null, DIGEST, path);
+            SignRequest request = Keys.request(key.clientShare(), null, DIGEST, path);
             assertValid(request, key.sign(request));
         }
     }
@@ -88,9 +89,9 @@ class DklsSigningTest {
         List<SignRequest> requests = List.of(
                 attempt.request,
                 attempt.request,
-                SignRequest.of(attempt.key.clientShare(), Hash.SHA256, DIGEST, KeyPath.ROOT),
-                SignRequest.of(attempt.key.clientShare(), null, DIGEST, KeyPath.ROOT),
-                SignRequest.of(attempt.key.clientShare(), null, DIGEST, KeyPath.parse("m/1")));
+                Keys.request(attempt.key.clientShare(), Hash.SHA256, DIGEST, KeyPath.ROOT),
+                Keys.request(attempt.key.clientShare(), null, DIGEST, KeyPath.ROOT),
+                Keys.request(attempt.key.clientShare(), null, DIGEST, KeyPath.parse("m/1")));
         for (SignRequest request : requests) {
             attempt.request = request;
             Opened opened = new Opened(attempt, attempt.offer);

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.scheme.lindell;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.paillier.Fixtures.GROUP;
 import static dev.halfkey.internal.paillier.Fixtures.N;
 import static dev.halfkey.internal.paillier.Fixtures.RANDOM;
@@ -342,7 +343,7 @@ class LindellSigningTest {
     }
 
     private SignRequest child(SignRequest parent) {
-        return SignRequest.of(pair.clientShare(), Hash.SHA256, parent.input(), new KeyPath(List.of(0, 7)));
+        return Keys.request(pair.clientShare(), Hash.SHA256, parent.input(), new KeyPath(List.of(0, 7)));
     }
 
     private Step<RawSignature> begin(ByteString ticket, Context context, SignRequest asked) throws Abort {

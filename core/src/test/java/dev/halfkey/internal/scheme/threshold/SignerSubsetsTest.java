@@ -1,5 +1,6 @@
 package dev.halfkey.internal.scheme.threshold;
 
+import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.MESSAGE;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.RANDOM;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.parties;
@@ -81,7 +82,7 @@ class SignerSubsetsTest {
     @CsvSource({"P-256, true", "secp256k1, false"})
     void sign_path_verifiesUnderTheChildKey(String curve, boolean client) throws Exception {
         Simulation key = parties(Curve.forName(curve), 3, 3, client).create();
-        SignRequest request = SignRequest.of(
+        SignRequest request = Keys.request(
                 key.clientShare(), Hash.SHA256, key.request(MESSAGE).input(), KeyPath.parse("m/0/7"));
 
         assertSigns(key, key.key().roster().servers(), request);

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.common.Passphrase;
@@ -92,7 +93,7 @@ final class RecoverCommand extends Subcommand {
                 "Passphrase of " + clientBackup, "--client-passphrase-file", clientPassphraseFile);
         Recovery recovery = Passphrase.lend(
                 ofClient.read(main.passphrases), passphrase -> new Recovery(key, clientBackup, passphrase));
-        if (recovery.key().curve().isEcdsa() == rawScalar) {
+        if (CurveForm.WEIERSTRASS.includes(recovery.key().curve()) == rawScalar) {
             throw Values.bad(
                     rawScalar
                             ? "--raw-scalar is for Ed25519 keys. Leave it out to get PKCS#8."

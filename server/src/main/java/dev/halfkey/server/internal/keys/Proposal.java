@@ -1,5 +1,7 @@
 package dev.halfkey.server.internal.keys;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
@@ -26,23 +28,20 @@ record Proposal(
         Curve curve = loaded.info().curve();
         Hash hash = sign.getHash().isEmpty() ? null : Hash.forName(sign.getHash());
         KeyPath path = KeyPath.decode(sign.getPath());
-        if (!curve.isEcdsa() && (hash != null || !sign.hasMessage())) {
-            throw Refusal.bad("An Ed25519 key signs whole messages, with its own hash. Send the message.");
+        Algorithm algorithm = loaded.info().algorithm();
+        Wire.checkMessageSize(sign.getMessage().size());
+        SigningInput input = sign.hasMessage()
+                ? algorithm.prepareMessage(curve, hash, sign.getMessage())
+                : algorithm.prepareDigest(hash, Caller.detached(sign.getDigest()));
+        // The hash's name enters the session id, so the server must not fill one in or leave one out.
+        if (input.hash() != hash) {
+            throw Refusal.bad(
+                    hash == null
+                            ? "A whole message needs the name of its hash."
+                            : algorithm.name() + " signs whole messages, with its own hash. Name none.");
         }
-        if (!sign.hasMessage()) {
-            ByteString digest = Caller.detached(sign.getDigest());
-            return new Proposal(client, loaded, SignRequest.of(loaded.share(), hash, digest, path), digest, null);
-        }
-        if (curve.isEcdsa() && hash == null) {
-            throw Refusal.bad("A whole message needs the name of its hash.");
-        }
-        ByteString message = sign.getMessage();
-        Wire.checkMessageSize(message.size());
-        MessageDigest hasher = (hash != null ? hash : curve.defaultHash()).newDigest();
-        hasher.update(message.asReadOnlyByteBuffer());
-        ByteString digest = ByteString.copyFrom(hasher.digest());
-        SignRequest request = SignRequest.of(loaded.share(), hash, curve.isEcdsa() ? digest : message, path);
-        return new Proposal(client, loaded, request, digest, message);
+        SignRequest request = SignRequest.of(loaded.share(), input, path);
+        return new Proposal(client, loaded, request, algorithm.digest(curve, input), input.message());
     }
 
     @Override
@@ -73,6 +72,11 @@ record Proposal(
     @Override
     public byte[] digest() {
         return digestBytes.toByteArray();
+    }
+
+    @Override
+    public byte[] signedValue() {
+        return loaded.info().algorithm().signedValue(curve(), digestBytes).toByteArray();
     }
 
     @Override

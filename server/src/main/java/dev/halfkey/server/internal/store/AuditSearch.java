@@ -1,5 +1,9 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.SigningException;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.Curve;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.KeyRow;
@@ -27,7 +31,7 @@ final class AuditSearch {
     private final Sql sql;
     private final Map<Filter, Object> filters;
     private final boolean backwards;
-    private final Map<KeyId, Optional<Curve>> curves = new HashMap<>();
+    private final Map<KeyId, Optional<KeyInfo>> keys = new HashMap<>();
 
     AuditSearch(Sql sql, Map<Filter, Object> filters, boolean backwards) {
         this.sql = sql;
@@ -92,20 +96,19 @@ final class AuditSearch {
         if (!(filters.get(Filter.DIGEST) instanceof ByteString digest) || digest.equals(row.getDigest())) {
             return true;
         }
-        Optional<Curve> known = curves.computeIfAbsent(
-                new KeyId(row.getClient(), row.getKeyId()),
-                key -> KeyTable.find(sql, key).flatMap(AuditSearch::curve));
-        return known.map(List::of).orElseGet(Curve::values).stream()
-                .anyMatch(curve -> SignedValues.areEqual(curve, digest, row.getDigest()));
+        return keys.computeIfAbsent(
+                        new KeyId(row.getClient(), row.getKeyId()),
+                        key -> KeyTable.find(sql, key).flatMap(AuditSearch::info))
+                .map(key -> SignedValues.areEqual(key.algorithm(), key.curve(), digest, row.getDigest()))
+                .orElseGet(() -> EcdsaAlgorithm.CURVES.stream()
+                        .anyMatch(curve ->
+                                SignedValues.areEqual(EcdsaAlgorithm.INSTANCE, curve, digest, row.getDigest())));
     }
 
-    private static Optional<Curve> curve(KeyRow key) {
+    private static Optional<KeyInfo> info(KeyRow key) {
         try {
-            String name = KeyDescription.parseFrom(key.getDescription()).getCurve();
-            return Curve.values().stream()
-                    .filter(curve -> curve.name().equals(name))
-                    .findFirst();
-        } catch (InvalidProtocolBufferException damaged) {
+            return Optional.of(Suites.read(KeyDescription.parseFrom(key.getDescription())));
+        } catch (InvalidProtocolBufferException | SigningException unreadable) {
             return Optional.empty();
         }
     }

@@ -1,5 +1,7 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Group;
@@ -12,33 +14,24 @@ import java.util.Set;
 import org.bouncycastle.util.BigIntegers;
 
 /** Which digests have the same signature. All of this is public data. */
-public final class SignedValues {
+final class SignedValues {
     /** So much of each digest is in the index {@code audit_by_digest}. */
     static final int PREFIX_BYTES = 8;
 
     private SignedValues() {}
 
-    /** Returns the scalar that ECDSA makes of a digest, or on Ed25519 the digest itself. */
-    public static byte[] of(Curve curve, byte[] digest) {
-        if (!curve.isEcdsa()) {
-            return digest;
-        }
-        Group group = Group.of(curve);
-        return group.reduce(digest, 0, Math.min(digest.length, group.scalarLength()))
-                .encode();
-    }
-
-    static boolean areEqual(Curve curve, ByteString one, ByteString other) {
-        return Arrays.equals(of(curve, one.toByteArray()), of(curve, other.toByteArray()));
+    /** Tells whether one signature of a key would verify for both digests. */
+    static boolean areEqual(Algorithm algorithm, Curve curve, ByteString one, ByteString other) {
+        return algorithm.signedValue(curve, one).equals(algorithm.signedValue(curve, other));
     }
 
     /** Returns how a digest can begin if it has this one's value on some curve. */
     static Set<ByteString> prefixes(ByteString digest) {
         Set<ByteString> prefixes = new LinkedHashSet<>();
         prefixes.add(digest.substring(0, Math.min(digest.size(), PREFIX_BYTES)));
-        for (Curve curve : Curve.values().stream().filter(Curve::isEcdsa).toList()) {
+        for (Curve curve : EcdsaAlgorithm.CURVES) {
             Group group = Group.of(curve);
-            BigInteger value = new BigInteger(1, of(curve, digest.toByteArray()));
+            BigInteger value = new BigInteger(1, EcdsaAlgorithm.z(group, digest).encode());
             for (Hash hash : Hash.values()) {
                 int length = Math.min(hash.length(), group.scalarLength());
                 // Twice the order is longer than the part of any digest that counts.

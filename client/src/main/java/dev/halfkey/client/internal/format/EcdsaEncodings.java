@@ -1,5 +1,8 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
+import java.util.stream.Stream;
+import org.bouncycastle.util.BigIntegers;
 import dev.halfkey.Curve;
 import dev.halfkey.internal.math.Point;
 import java.io.IOException;
@@ -17,8 +20,8 @@ import org.bouncycastle.math.ec.ECAlgorithms;
 import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
-/** Verifies anyone's signatures, with Bouncy Castle's arithmetic. High s passes; a malformed signature fails. */
-public final class Verifier {
+/** Verifies ECDSA signatures in the encodings that other programs write. A malformed one fails. */
+public final class EcdsaEncodings {
     /** Two numbers of 66 bytes, with their signs and headers. */
     private static final int MAX_DER_BYTES = 141;
 
@@ -35,16 +38,11 @@ public final class Verifier {
 
     private record Pair(BigInteger r, BigInteger s) {}
 
-    private Verifier() {}
+    private EcdsaEncodings() {}
 
     /** Verifies a DER signature over a digest of any length. */
     public static boolean der(Point key, byte[] digest, byte[] signature) {
         return parse(signature).filter(pair -> holds(key, digest, pair)).isPresent();
-    }
-
-    /** Verifies r and s at fixed width over a digest of any length. */
-    public static boolean raw(Point key, byte[] digest, byte[] signature) {
-        return signature.length == rawLength(key) && holds(key, digest, split(signature));
     }
 
     /** Verifies r, s and a recovery id. With a wrong id, the signature would recover somebody else's key. */
@@ -52,18 +50,12 @@ public final class Verifier {
         return isRecoverable(key, signature) && (idLast(key, digest, signature) || idFirst(key, digest, signature));
     }
 
-    /** Verifies an RFC 8032 signature. */
-    public static boolean ed25519(Point key, byte[] message, byte[] signature) {
-        return signature.length == Ed25519.SIGNATURE_SIZE
-                && Ed25519.verify(signature, 0, key.encode(), 0, message, 0, message.length);
-    }
-
     /** Tells whether bytes are the one encoding that DER allows for two integers. */
     public static boolean isStrictDer(byte[] signature) {
         return parse(signature).isPresent();
     }
 
-    static int rawLength(Point key) {
+    private static int rawLength(Point key) {
         return 2 * key.group().scalarLength();
     }
 
@@ -125,9 +117,14 @@ public final class Verifier {
     }
 
     private static boolean holds(Point key, byte[] digest, Pair pair) {
-        ECDSASigner verifier = new ECDSASigner();
-        verifier.init(false, parameters(key));
-        return verifier.verifySignature(digest, pair.r(), pair.s());
+        int half = rawLength(key) / 2;
+        if (Stream.of(pair.r(), pair.s()).anyMatch(part -> part.signum() < 0 || part.bitLength() > half * Byte.SIZE)) {
+            return false;
+        }
+        byte[] raw = new byte[2 * half];
+        BigIntegers.asUnsignedByteArray(pair.r(), raw, 0, half);
+        BigIntegers.asUnsignedByteArray(pair.s(), raw, half, half);
+        return EcdsaAlgorithm.INSTANCE.verifies(key, digest, raw);
     }
 
     /** SEC 1, section 4.1.4: R = (e G + r Q) / s. The id says whether its y is odd and its x was reduced. */
