@@ -23,7 +23,9 @@
     <module>core</module>
     <module>common</module>
     <module>client</module>
+    <module>cli</module>
     <module>server</module>
+    <module>example-scheme</module>
     <module>benchmarks</module>
     <module>dist</module>
     <module>integration</module>

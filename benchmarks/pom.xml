@@ -23,6 +23,13 @@
       <artifactId>halfkey-server</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- For the simulation, which runs all parties of a key on one thread. -->
+    <dependency>
+      <groupId>dev.halfkey</groupId>
+      <artifactId>halfkey-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+    </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
@@ -68,6 +75,14 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/halfkey-bench.jar</outputFile>
+              <filters combine.children="append">
+                <filter>
+                  <artifact>dev.halfkey:halfkey-core:test-jar:tests</artifact>
+                  <includes>
+                    <include>dev/halfkey/internal/simulation/**</include>
+                  </includes>
+                </filter>
+              </filters>
               <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">

@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.halfkey</groupId>
-      <artifactId>halfkey-client</artifactId>
+      <artifactId>halfkey-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -37,6 +37,11 @@
     </dependency>
     <dependency>
       <groupId>dev.halfkey</groupId>
+      <artifactId>halfkey-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.halfkey</groupId>
       <artifactId>halfkey-server</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -99,7 +99,7 @@
     </dependency>
     <dependency>
       <groupId>dev.halfkey</groupId>
-      <artifactId>halfkey-client</artifactId>
+      <artifactId>halfkey-cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

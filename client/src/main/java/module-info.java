@@ -7,7 +7,6 @@ module dev.halfkey.client {
     requires org.bouncycastle.pkix;
     requires org.bouncycastle.provider;
     requires org.bouncycastle.util;
-    requires static info.picocli;
 
     exports dev.halfkey.client;
     exports dev.halfkey.client.spi;

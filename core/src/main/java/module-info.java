@@ -8,6 +8,9 @@ module dev.halfkey.core {
     exports dev.halfkey.internal to
             dev.halfkey.client,
             dev.halfkey.server;
+    exports dev.halfkey.internal.algorithm to
+            dev.halfkey.client,
+            dev.halfkey.server;
     exports dev.halfkey.internal.codec to
             dev.halfkey.client,
             dev.halfkey.server;
@@ -28,4 +31,6 @@ module dev.halfkey.core {
     exports dev.halfkey.internal.seal to
             dev.halfkey.client,
             dev.halfkey.server;
+
+    uses dev.halfkey.internal.protocol.Suite;
 }

@@ -3,11 +3,11 @@ package dev.halfkey.benchmarks;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
+import dev.halfkey.benchmarks.measure.BenchmarkRun;
 import dev.halfkey.benchmarks.measure.Part;
 import dev.halfkey.benchmarks.measure.Plan;
 import dev.halfkey.benchmarks.measure.Progress;
 import dev.halfkey.benchmarks.measure.Repository;
-import dev.halfkey.benchmarks.measure.Sitting;
 import dev.halfkey.benchmarks.report.Report;
 import dev.halfkey.benchmarks.results.Results;
 import dev.halfkey.benchmarks.results.Rivals;
@@ -34,6 +34,7 @@ import picocli.CommandLine.Option;
         footer = {
             "",
             "bin/bench timing [SECONDS [CURVE...]]  looks for timing leaks.",
+            "bin/bench against JAR                  times signing against another build.",
             "bin/bench jmh [OPTION...]              runs JMH itself; try -h."
         })
 public final class Bench implements Callable<Integer> {
@@ -120,7 +121,7 @@ public final class Bench implements Callable<Integer> {
         Path json = Files.createDirectories(out).resolve("results.json");
         Progress progress = new Progress(System.err, Boolean.getBoolean("halfkey.terminal"), chosen.size());
         boolean failed;
-        try (Sitting sitting = new Sitting(plan, progress, out)) {
+        try (BenchmarkRun sitting = new BenchmarkRun(plan, progress, out)) {
             for (Part part : chosen) {
                 results = results.plus(sitting.run(part));
                 results.write(json);

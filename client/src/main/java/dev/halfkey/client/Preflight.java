@@ -1,16 +1,15 @@
 package dev.halfkey.client;
 
-import dev.halfkey.internal.algorithm.Digests;
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
 import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.algorithm.Digests;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
-import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.halfkey.client;
 
-import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
@@ -16,6 +15,7 @@ import dev.halfkey.client.internal.x509.CertificateFiles;
 import dev.halfkey.client.internal.x509.Chains;
 import dev.halfkey.client.internal.x509.Requests;
 import dev.halfkey.client.internal.x509.Signatory;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.DerivedKey;
 import dev.halfkey.internal.derive.KeyPath;
@@ -70,7 +70,7 @@ public final class SigningKey {
         return key.info().curve();
     }
 
-    /** Returns the name of the algorithm that verifies the key's signatures, such as {@code ECDSA} or {@code Ed25519}. */
+    /** Returns the name of the algorithm that the key signs by, such as {@code ECDSA} or {@code Ed25519}. */
     public String algorithm() {
         return key.info().algorithm().name();
     }
@@ -225,8 +225,8 @@ public final class SigningKey {
      *     identifier of an extended key usage
      */
     public byte[] certificateRequest(X500Principal subject, List<String> alternativeNames, List<String> usages) {
-        Signatory signatory =
-                new Signatory(key.info().algorithm(), curve(), publicKey(), body -> sign(body).encoded());
+        Signatory signatory = new Signatory(
+                key.info().algorithm(), curve(), publicKey(), body -> sign(body).encoded());
         return Requests.create(signatory, subject, alternativeNames, usages);
     }
 

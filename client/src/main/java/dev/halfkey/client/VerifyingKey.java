@@ -1,13 +1,6 @@
 package dev.halfkey.client;
 
-import dev.halfkey.internal.algorithm.Algorithm;
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
-import dev.halfkey.internal.algorithm.SigningInput;
-import dev.halfkey.internal.Suites;
-import dev.halfkey.shaded.protobuf.ByteString;
-import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import dev.halfkey.Curve;
-import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.Ethereum;
 import dev.halfkey.client.internal.format.ExtendedKey;
@@ -17,8 +10,14 @@ import dev.halfkey.client.internal.format.OpenSsh;
 import dev.halfkey.client.internal.format.PublicKeys;
 import dev.halfkey.client.internal.format.SignatureFile;
 import dev.halfkey.client.internal.format.WalletMessages;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Point;
+import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.nio.charset.StandardCharsets;
 import java.security.PublicKey;
 import java.util.HexFormat;
@@ -118,7 +117,8 @@ public final class VerifyingKey {
     }
 
     private boolean verify(SigningInput input, byte[] signature) {
-        return SignatureFile.verifies(signature, algorithm, key.point(), input.value().toByteArray());
+        return SignatureFile.verifies(
+                signature, algorithm, key.point(), input.value().toByteArray());
     }
 
     private String text(KeyFormat format) {

@@ -1,10 +1,10 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.internal.format.EcdsaEncodings;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
@@ -64,7 +64,9 @@ final class EcdsaSignature extends SplitSignature {
             throw new SignatureException("The signature is not DER. For r and s at fixed width, use the algorithm"
                     + " whose name ends in inP1363Format.");
         }
-        return raw ? EcdsaAlgorithm.INSTANCE.verifies(key, input(), signature) : EcdsaEncodings.der(key, input(), signature);
+        return raw
+                ? EcdsaAlgorithm.INSTANCE.verifies(key, input(), signature)
+                : EcdsaEncodings.der(key, input(), signature);
     }
 
     @Override

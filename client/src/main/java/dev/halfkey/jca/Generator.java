@@ -1,8 +1,8 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.math.Group;
 import java.security.InvalidAlgorithmParameterException;
 import java.security.InvalidParameterException;

@@ -1,10 +1,9 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
-import dev.halfkey.internal.algorithm.Ed25519Algorithm;
 import dev.halfkey.Hash;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.x509.Signatory;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
+import dev.halfkey.internal.algorithm.Ed25519Algorithm;
 import java.security.PrivateKey;
 import java.security.Provider;
 import java.security.PublicKey;
@@ -41,7 +40,8 @@ public final class HalfkeyProvider extends Provider {
         offer("KeyStore", NAME, List.of(), HomeKeyStore.class, () -> new HomeKeyStore(settings, maker));
         offerEcdsa("NONE", null);
         Hash.values().forEach(hash -> offerEcdsa(hash.name().replace("-", ""), hash));
-        List<String> ed25519 = aliasesOf(Ed25519Algorithm.INSTANCE.oid(Hash.SHA512).orElseThrow());
+        List<String> ed25519 =
+                aliasesOf(Ed25519Algorithm.INSTANCE.oid(Hash.SHA512).orElseThrow());
         offer("Signature", "Ed25519", ed25519, Ed25519Signature.class, Ed25519Signature::new);
         offer("Signature", "EdDSA", List.of(), Ed25519Signature.class, Ed25519Signature::new);
         // Offered unasked, a generator could be picked for TLS key exchange, which a split key cannot do.
@@ -76,7 +76,9 @@ public final class HalfkeyProvider extends Provider {
 
     private void offerEcdsa(String prefix, @Nullable Hash hash) {
         String name = prefix + "withECDSA";
-        List<String> aliases = hash == null ? List.of() : aliasesOf(EcdsaAlgorithm.INSTANCE.oid(hash).orElseThrow());
+        List<String> aliases = hash == null
+                ? List.of()
+                : aliasesOf(EcdsaAlgorithm.INSTANCE.oid(hash).orElseThrow());
         offer("Signature", name, aliases, EcdsaSignature.class, () -> new EcdsaSignature(hash, false));
         offer(
                 "Signature",

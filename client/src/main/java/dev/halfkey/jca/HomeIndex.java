@@ -4,7 +4,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.keys.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
-import dev.halfkey.client.internal.store.Shelf;
+import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.proto.store.CertificateRecord;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -39,14 +39,14 @@ final class HomeIndex<T> {
 
     private record Stamped<T>(Object stamp, Optional<T> value) {}
 
-    private final Shelf<?> shelf;
+    private final SealedRecordStore<?> shelf;
     private final Function<String, Optional<T>> reader;
     private SortedMap<String, Stamped<T>> intact = new TreeMap<>();
     private Map<String, SigningException> damaged = Map.of();
     private @Nullable Object folderStamp;
     private long scannedNanos;
 
-    private HomeIndex(Shelf<?> shelf, Function<String, Optional<T>> reader) {
+    private HomeIndex(SealedRecordStore<?> shelf, Function<String, Optional<T>> reader) {
         this.shelf = shelf;
         this.reader = reader;
     }
@@ -54,11 +54,14 @@ final class HomeIndex<T> {
     static HomeIndex<KeySummary> ofKeys(Engine engine) {
         return new HomeIndex<>(
                 engine.home().keys(),
-                name -> engine.revealed(name).filter(HomeIndex::suitsJca).map(HeldKey::stored).map(KeySummary::of));
+                name -> engine.revealed(name)
+                        .filter(HomeIndex::suitsJca)
+                        .map(HeldKey::stored)
+                        .map(KeySummary::of));
     }
 
     static HomeIndex<CertificateRecord> ofCertificates(Engine engine) {
-        Shelf<CertificateRecord> shelf = engine.home().certificates();
+        SealedRecordStore<CertificateRecord> shelf = engine.home().certificates();
         return new HomeIndex<>(shelf, shelf::read);
     }
 

@@ -1,12 +1,12 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.Suites;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.internal.x509.Chains;
 import dev.halfkey.client.internal.x509.SelfSigned;
 import dev.halfkey.client.internal.x509.Signatory;
+import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.proto.store.KeyRecord;
@@ -62,7 +62,11 @@ final class KeyChains {
     }
 
     private ByteString make(SigningKey key) {
-        Signatory signatory = new Signatory(Suites.algorithm(key.algorithm()), key.curve(), key.publicKey(), body -> key.sign(body).encoded());
+        Signatory signatory = new Signatory(
+                Suites.algorithm(key.algorithm()),
+                key.curve(),
+                key.publicKey(),
+                body -> key.sign(body).encoded());
         Roster roster = home.engine().key(key.name()).info().roster();
         List<Pin> servers = roster.servers().stream().map(roster.parties()::get).toList();
         if (!unreachable.contains(servers)) {

@@ -1,12 +1,12 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.codec.Wire;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
+import dev.halfkey.internal.math.CurveForm;
 import java.io.NotSerializableException;
 import java.io.ObjectOutputStream;
 import java.lang.ref.Reference;

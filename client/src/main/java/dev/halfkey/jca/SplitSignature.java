@@ -1,9 +1,9 @@
 package dev.halfkey.jca;
 
-import dev.halfkey.internal.algorithm.Algorithm;
-import dev.halfkey.internal.Suites;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.JcaKeys;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.algorithm.Algorithm;
 import dev.halfkey.internal.math.Point;
 import java.security.AlgorithmParameters;
 import java.security.InvalidKeyException;

@@ -1,6 +1,5 @@
 package dev.halfkey.testing;
 
-import org.junit.jupiter.api.TestInstance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -32,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -54,7 +54,8 @@ public abstract class Conformance {
     }
 
     Stream<Arguments> signingDigests() {
-        return all().filter(pair -> ((Suite) ((Named<?>) pair.get()[0]).getPayload()).algorithm().signsDigests());
+        return all().filter(pair ->
+                ((Suite) ((Named<?>) pair.get()[0]).getPayload()).algorithm().signsDigests());
     }
 
     Stream<Arguments> derivable() {

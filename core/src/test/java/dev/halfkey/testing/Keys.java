@@ -1,17 +1,17 @@
 package dev.halfkey.testing;
 
-import dev.halfkey.internal.algorithm.SigningInput;
+import dev.halfkey.Curve;
 import dev.halfkey.Hash;
+import dev.halfkey.SigningException;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Share;
 import dev.halfkey.internal.protocol.SignRequest;
-import dev.halfkey.shaded.protobuf.ByteString;
-import dev.halfkey.Curve;
-import dev.halfkey.SigningException;
-import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.internal.simulation.Network;
 import dev.halfkey.internal.simulation.Simulation;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;

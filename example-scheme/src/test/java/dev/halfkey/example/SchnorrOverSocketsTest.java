@@ -1,6 +1,5 @@
 package dev.halfkey.example;
 
-import javax.security.auth.x500.X500Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -25,6 +24,7 @@ import java.security.KeyStore;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.security.auth.x500.X500Principal;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -82,16 +82,15 @@ class SchnorrOverSocketsTest {
         Expect.error(ErrorCode.BAD_INPUT, () -> key.signDigest(new byte[32]), "Schnorr");
         Expect.error(ErrorCode.BAD_INPUT, () -> key.sign(MESSAGE).recoveryId(), "Schnorr");
         Expect.error(
-                ErrorCode.BAD_INPUT,
-                () -> key.certificateRequest(new X500Principal("CN=x"), List.of()),
-                "Schnorr");
+                ErrorCode.BAD_INPUT, () -> key.certificateRequest(new X500Principal("CN=x"), List.of()), "Schnorr");
     }
 
     @Test
     void keyStore_offersOnlyKeysThatJcaHasAnAlgorithmFor() throws Exception {
         client.createKey("usual", KeySpec.of(Curve.P256));
         KeyStore store = KeyStore.getInstance(
-                "Halfkey", new HalfkeyProvider().configure(folder.resolve("home").toString()));
+                "Halfkey",
+                new HalfkeyProvider().configure(folder.resolve("home").toString()));
         store.load(null, PASSPHRASE);
 
         assertEquals(List.of("usual"), Collections.list(store.aliases()));

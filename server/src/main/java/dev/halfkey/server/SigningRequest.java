@@ -1,10 +1,10 @@
 package dev.halfkey.server;
 
-import dev.halfkey.internal.Suites;
-import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 
 /** What a client asks the server to co-sign. The server implements this, and later releases may add methods. */
@@ -42,7 +42,10 @@ public interface SigningRequest {
      * gains leading zeros. On Ed25519, which signs whole messages, it is {@link #digest}.
      */
     default byte[] signedValue() {
-        return Suites.of(scheme(), curve()).algorithm().signedValue(curve(), ByteString.copyFrom(digest())).toByteArray();
+        return Suites.of(scheme(), curve())
+                .algorithm()
+                .signedValue(curve(), ByteString.copyFrom(digest()))
+                .toByteArray();
     }
 
     /** Returns the whole message, if the client sent it. The server then computed the digest itself. */

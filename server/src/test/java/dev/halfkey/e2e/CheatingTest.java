@@ -1,6 +1,5 @@
 package dev.halfkey.e2e;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.e2e.Signing.MESSAGE;
 import static dev.halfkey.e2e.Signing.P256;
 import static dev.halfkey.e2e.Signing.assertSigns;
@@ -27,6 +26,7 @@ import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
+import dev.halfkey.testing.Keys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;

@@ -8,7 +8,7 @@ import dev.halfkey.internal.identity.PinnedTls;
 import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.shaded.protobuf.MessageLite;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -49,7 +49,8 @@ public final class Interceptor implements AutoCloseable {
 
     /** Points a home's record of a server at a new interceptor. */
     Interceptor(Path homeFolder, String serverName, Path serverDir) throws IOException {
-        Identity serverIdentity = Identity.from(new KeyFile(serverDir).read().getIdentity());
+        Identity serverIdentity =
+                Identity.from(new MasterKeyFile(serverDir).read().getIdentity());
         listener = (SSLServerSocket) PinnedTls.context(serverIdentity, pin -> true)
                 .getServerSocketFactory()
                 .createServerSocket(0, 100, InetAddress.getByName("127.0.0.1"));

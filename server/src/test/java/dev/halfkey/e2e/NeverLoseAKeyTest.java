@@ -1,6 +1,5 @@
 package dev.halfkey.e2e;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.e2e.Signing.MESSAGE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -21,6 +20,7 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Independent;
+import dev.halfkey.testing.Keys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;

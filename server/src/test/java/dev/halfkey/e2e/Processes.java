@@ -35,7 +35,7 @@ final class Processes implements AutoCloseable {
     /** Starts {@code halfkey}, after {@code prefix} if that is not empty. Its errors go to the test's. */
     Process client(List<String> prefix, Path home, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(prefix);
-        command.addAll(java("dev.halfkey.client.internal.cli.Main", arguments));
+        command.addAll(java("dev.halfkey.cli.Main", arguments));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().put("HALFKEY_HOME", home.toString());
         builder.environment().put("HALFKEY_PASSPHRASE", Rig.PASSPHRASE);

@@ -1,6 +1,5 @@
 package dev.halfkey.fuzz;
 
-import dev.halfkey.testing.Keys;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
@@ -44,6 +43,7 @@ import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.testing.Keys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -18,11 +18,11 @@ import dev.halfkey.proto.server.PeerRow;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.server.ServerAdmin;
-import dev.halfkey.server.internal.keys.Shares;
+import dev.halfkey.server.internal.keys.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyFile;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Files;
@@ -44,7 +44,7 @@ final class ServerBackupTarget implements Target {
         backup = folder.resolve("backup");
         Store.open(empty, null).close();
         head = BackupHead.newBuilder()
-                .setSecrets(new KeyFile(empty).read())
+                .setSecrets(new MasterKeyFile(empty).read())
                 .setChunkKey(Fixtures.randomBytes(SealingKey.LENGTH))
                 .setAddress("127.0.0.1:7443")
                 .build();
@@ -85,7 +85,7 @@ final class ServerBackupTarget implements Target {
         try (Store store = Store.open(dir, null)) {
             for (KeyRow key : store.database().read(sql -> KeyTable.after(sql, KeyRow.getDefaultInstance(), 16))) {
                 for (GenerationRow row : store.database().read(sql -> GenerationTable.of(sql, KeyId.of(key)))) {
-                    Shares.decode(key, Shares.info(key), store.vault().open(key, row));
+                    ShareCache.decode(key, ShareCache.info(key), store.vault().open(key, row));
                 }
             }
         }

@@ -22,7 +22,7 @@ final class ColdStart {
 
     private ColdStart() {}
 
-    static void measure(Sitting sitting) throws IOException, InterruptedException {
+    static void measure(BenchmarkRun sitting) throws IOException, InterruptedException {
         if (!sitting.plan().wantsDefault()) {
             return;
         }

@@ -39,7 +39,7 @@ final class Latency {
     private Latency() {}
 
     /** Times every scheme and curve with nothing between client and server. */
-    static void loopback(Sitting sitting) throws IOException, InterruptedException {
+    static void loopback(BenchmarkRun sitting) throws IOException, InterruptedException {
         Plan plan = sitting.plan();
         try (SigningClient client = sitting.cluster().direct().open(1)) {
             for (Variant variant : plan.variants()) {
@@ -56,10 +56,11 @@ final class Latency {
     }
 
     /** Times the two-party ECDSA schemes over usual links, and over a range of bandwidths. */
-    static void links(Sitting sitting) throws IOException, InterruptedException {
+    static void links(BenchmarkRun sitting) throws IOException, InterruptedException {
         Plan plan = sitting.plan();
         List<Variant> variants = plan.variants().stream()
-                .filter(variant -> variant.parties() == 2 && variant.suite().algorithm().signsDigests())
+                .filter(variant ->
+                        variant.parties() == 2 && variant.suite().algorithm().signsDigests())
                 .filter(variant -> !plan.curves().isEmpty() || variant.curve() == Curve.P256)
                 .toList();
         if (variants.isEmpty()) {

@@ -2,8 +2,8 @@ package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.measure.Jmh.Case;
-import dev.halfkey.benchmarks.measure.Sitting.Recorder;
 import dev.halfkey.benchmarks.results.Figure;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +31,7 @@ final class LibraryTimes {
 
     private LibraryTimes() {}
 
-    static void baselines(Sitting sitting) throws RunnerException {
+    static void baselines(BenchmarkRun sitting) throws RunnerException {
         Plan plan = sitting.plan();
         for (Case test : cases(plan, "schemes.SinglePartyBenchmark.")) {
             if (!plan.quick() || isUsual(plan, test)) {
@@ -40,7 +40,7 @@ final class LibraryTimes {
         }
     }
 
-    static void primitives(Sitting sitting) throws RunnerException {
+    static void primitives(BenchmarkRun sitting) throws RunnerException {
         Plan plan = sitting.plan();
         for (Case test : cases(plan, "primitives.")) {
             boolean usual = isUsual(plan, test);
@@ -71,7 +71,7 @@ final class LibraryTimes {
                         && test.parameters().getOrDefault("bits", "3072").equals("3072"));
     }
 
-    private static void run(Sitting sitting, Case test, ChainedOptionsBuilder options) throws RunnerException {
+    private static void run(BenchmarkRun sitting, Case test, ChainedOptionsBuilder options) throws RunnerException {
         sitting.step(test.toString());
         Recorder recorder = sitting.recorder();
         for (Map.Entry<String, String> parameter : test.parameters().entrySet()) {

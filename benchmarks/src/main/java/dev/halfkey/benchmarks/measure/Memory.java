@@ -1,6 +1,6 @@
 package dev.halfkey.benchmarks.measure;
 
-import dev.halfkey.benchmarks.measure.Sitting.Recorder;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.rig.Account;
 import dev.halfkey.benchmarks.rig.Crowd;
@@ -25,7 +25,7 @@ final class Memory {
     private Memory() {}
 
     /** Finds the first of two heaps on which every connection of a crowd is served. */
-    static void smallestHeap(Sitting sitting) throws IOException, InterruptedException, Abort {
+    static void smallestHeap(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
         int connections = sitting.plan().pick(100, 1000);
         if (sitting.plan().wantsDefault() && !crowd(sitting, SMALL_HEAP_MIB, connections, SOAK_CONNECTIONS)) {
             crowd(sitting, HEAP_MIB, connections, SOAK_CONNECTIONS);
@@ -33,7 +33,7 @@ final class Memory {
     }
 
     /** Opens ten times the connections of ordinary load. */
-    static void overload(Sitting sitting) throws IOException, InterruptedException, Abort {
+    static void overload(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
         int usual = sitting.plan().pick(32, Throughput.MOST_CONNECTIONS);
         if (sitting.plan().wantsDefault()) {
             crowd(sitting, HEAP_MIB, OVERLOAD_FACTOR * usual, usual);
@@ -41,7 +41,7 @@ final class Memory {
     }
 
     /** Signs for a long time, and stops now and then to weigh the live heap. */
-    static void soak(Sitting sitting) throws IOException, InterruptedException {
+    static void soak(BenchmarkRun sitting) throws IOException, InterruptedException {
         if (!sitting.plan().wantsDefault()) {
             return;
         }
@@ -63,7 +63,7 @@ final class Memory {
     }
 
     /** Records what became of each connection, and tells whether all were served. */
-    private static boolean crowd(Sitting sitting, int heapMib, int connections, int atOnce)
+    private static boolean crowd(BenchmarkRun sitting, int heapMib, int connections, int atOnce)
             throws IOException, InterruptedException, Abort {
         sitting.step(connections + " connections on " + heapMib + " MiB");
         Recorder recorder =
@@ -88,7 +88,7 @@ final class Memory {
         }
     }
 
-    private static Account account(Sitting sitting, ServerProcess server) throws IOException {
+    private static Account account(BenchmarkRun sitting, ServerProcess server) throws IOException {
         return Account.create(sitting.workspace(), List.of(server.endpoint()));
     }
 }

@@ -1,7 +1,7 @@
 package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.Curve;
-import dev.halfkey.benchmarks.measure.Sitting.Recorder;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.results.Figure;
 import dev.halfkey.benchmarks.schemes.SchemeBenchmark;
@@ -18,19 +18,19 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 final class SchemeTimes {
     private static final Duration ONE_CALL = Duration.ofMillis(10);
 
-    private final Sitting sitting;
+    private final BenchmarkRun sitting;
     private final Plan plan;
     private final Variant variant;
     private final Recorder recorder;
 
-    private SchemeTimes(Sitting sitting, Variant variant) {
+    private SchemeTimes(BenchmarkRun sitting, Variant variant) {
         this.sitting = sitting;
         this.plan = sitting.plan();
         this.variant = variant;
         this.recorder = sitting.recorder(variant).with("parties", variant.parties());
     }
 
-    static void measure(Sitting sitting) throws RunnerException {
+    static void measure(BenchmarkRun sitting) throws RunnerException {
         for (Variant variant : sitting.plan().variants()) {
             SchemeTimes times = new SchemeTimes(sitting, variant);
             times.time("create");
@@ -45,7 +45,10 @@ final class SchemeTimes {
             return;
         }
         // A quick run has time to sign on every curve, and for the rest on the usual ones.
-        if (plan.quick() && plan.curves().isEmpty() && variant.suite().algorithm().signsDigests() && variant.curve() != Curve.P256) {
+        if (plan.quick()
+                && plan.curves().isEmpty()
+                && variant.suite().algorithm().signsDigests()
+                && variant.curve() != Curve.P256) {
             return;
         }
         ChainedOptionsBuilder options = options(method, plan.millis(1200, 1600), plan.millis(400, 600));

@@ -3,8 +3,8 @@ package dev.halfkey.benchmarks.measure;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.Traffic;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.measure.Jmh.Case;
-import dev.halfkey.benchmarks.measure.Sitting.Recorder;
 import dev.halfkey.benchmarks.results.Figure;
 import dev.halfkey.benchmarks.rig.Account;
 import dev.halfkey.benchmarks.rig.Endpoint;
@@ -31,7 +31,7 @@ final class ThresholdKeys {
     private static final int MOST_IF_QUICK = 5;
 
     private record Key(Variant variant, Shape shape, String method, Case test) {
-        Recorder recorder(Sitting sitting) {
+        Recorder recorder(BenchmarkRun sitting) {
             sitting.step(variant + ", " + shape.signers() + " of " + shape.parties());
             return sitting.recorder(variant).with("parties", shape.parties()).with("signers", shape.signers());
         }
@@ -40,7 +40,7 @@ final class ThresholdKeys {
     private ThresholdKeys() {}
 
     /** Runs JMH. Key generation is timed at the two ends of the range. */
-    static void times(Sitting sitting) throws RunnerException {
+    static void times(BenchmarkRun sitting) throws RunnerException {
         Plan plan = sitting.plan();
         for (Key key : keys(plan)) {
             boolean smallest = key.shape.parties() == FEWEST_PARTIES;
@@ -55,7 +55,7 @@ final class ThresholdKeys {
     }
 
     /** Counts frames on real sockets, with a server in this JVM for each party but the client. */
-    static void bytes(Sitting sitting) throws IOException {
+    static void bytes(BenchmarkRun sitting) throws IOException {
         List<Key> keys = keys(sitting.plan()).stream()
                 .filter(key -> key.method.equals("sign"))
                 .toList();

@@ -1,6 +1,6 @@
 package dev.halfkey.benchmarks.measure;
 
-import dev.halfkey.benchmarks.measure.Sitting.Recorder;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.rig.Account;
 import dev.halfkey.benchmarks.rig.KeyCopies;
@@ -29,19 +29,19 @@ final class Throughput {
     private static final int STORED_CONNECTIONS = 16;
     private static final int STORED_PER_HELD = 10;
 
-    private final Sitting sitting;
+    private final BenchmarkRun sitting;
     private final ServerProcess server;
     private final Account account;
     private final Simulation inProcess = Variant.DEFAULT.simulate().create();
 
-    private Throughput(Sitting sitting) throws IOException, InterruptedException, Abort {
+    private Throughput(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
         this.sitting = sitting;
         this.server = sitting.cluster().first();
         this.account = Account.create(sitting.workspace(), List.of(server.endpoint()));
     }
 
     /** Varies the connections, on one key and on many. */
-    static void connections(Sitting sitting) throws IOException, InterruptedException, Abort {
+    static void connections(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
         if (!sitting.plan().wantsDefault()) {
             return;
         }
@@ -60,7 +60,7 @@ final class Throughput {
     }
 
     /** Compares a small store with a large one, from which the same keys sign, or a different key every time. */
-    static void storedKeys(Sitting sitting) throws IOException, InterruptedException, Abort {
+    static void storedKeys(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
         if (!sitting.plan().wantsDefault()) {
             return;
         }

@@ -1,6 +1,6 @@
 package dev.halfkey.benchmarks.measure;
 
-import dev.halfkey.benchmarks.measure.Sitting.Recorder;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.rig.Account;
 import dev.halfkey.benchmarks.rig.Cluster;
 import dev.halfkey.benchmarks.rig.LinkProfile;
@@ -21,7 +21,7 @@ final class WireBytes {
     private WireBytes() {}
 
     /** Counts the first signature on a new connection, and the one after it, message by message. */
-    static void messages(Sitting sitting) throws IOException, InterruptedException {
+    static void messages(BenchmarkRun sitting) throws IOException, InterruptedException {
         Cluster cluster = sitting.cluster();
         Account account = cluster.through(LINK);
         List<String> names = new ArrayList<>();

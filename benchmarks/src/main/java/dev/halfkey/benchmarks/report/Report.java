@@ -2,7 +2,7 @@ package dev.halfkey.benchmarks.report;
 
 import dev.halfkey.benchmarks.results.Machine;
 import dev.halfkey.benchmarks.results.Results;
-import dev.halfkey.benchmarks.results.Run;
+import dev.halfkey.benchmarks.results.RunDetails;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,14 +84,14 @@ public final class Report {
 
     private static Section machines(Results results) {
         Table table = new Table(5, "Hardware", "System", "Java", "First part (UTC)", "Run");
-        Map<List<Object>, List<Run>> sittings = results.runs().stream()
+        Map<List<Object>, List<RunDetails>> sittings = results.runs().stream()
                 .collect(Collectors.groupingBy(
                         run -> List.of(run.machine(), run.quick()), LinkedHashMap::new, Collectors.toList()));
-        for (List<Run> runs : sittings.values()) {
+        for (List<RunDetails> runs : sittings.values()) {
             Machine machine = runs.get(0).machine();
             String started =
-                    runs.stream().map(Run::started).sorted().findFirst().orElseThrow();
-            String parts = runs.stream().map(Run::part).distinct().collect(Collectors.joining(", "));
+                    runs.stream().map(RunDetails::started).sorted().findFirst().orElseThrow();
+            String parts = runs.stream().map(RunDetails::part).distinct().collect(Collectors.joining(", "));
             table.row(
                     machine.processor() + ", " + machine.cores() + " cores, "
                             + Numbers.count(machine.memoryMib() / 1024.0) + " GiB",
@@ -100,7 +100,7 @@ public final class Report {
                     started.replaceFirst("T(\\d\\d:\\d\\d).*", " $1"),
                     (runs.get(0).quick() ? "quick, " : "full, ")
                             + Numbers.value(
-                                    runs.stream().mapToLong(Run::seconds).sum() / 60.0) + " min"
+                                    runs.stream().mapToLong(RunDetails::seconds).sum() / 60.0) + " min"
                             + (sittings.size() > 1 ? ": " + parts : ""));
         }
         return new Section("machine", "Machine").add(table);

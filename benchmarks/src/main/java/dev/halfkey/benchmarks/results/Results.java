@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Everything that a report is made from, and all that is saved. Immutable. */
-public record Results(List<Run> runs) {
+public record Results(List<RunDetails> runs) {
     /** No results. */
     public static final Results EMPTY = new Results(List.of());
 
@@ -39,14 +39,14 @@ public record Results(List<Run> runs) {
     }
 
     /** Adds a run. It replaces what earlier runs of its part measured for the same scheme and curve. */
-    public Results plus(Run later) {
+    public Results plus(RunDetails later) {
         Set<String> covered = later.figures().stream().map(Figure::variant).collect(Collectors.toSet());
-        List<Run> merged = new ArrayList<>();
-        for (Run run : runs) {
+        List<RunDetails> merged = new ArrayList<>();
+        for (RunDetails run : runs) {
             List<Figure> kept = run.figures().stream()
                     .filter(figure -> !run.part().equals(later.part()) || !covered.contains(figure.variant()))
                     .toList();
-            merged.add(new Run(run.part(), run.machine(), run.started(), run.seconds(), run.quick(), kept));
+            merged.add(new RunDetails(run.part(), run.machine(), run.started(), run.seconds(), run.quick(), kept));
         }
         merged.add(later);
         merged.removeIf(run -> run.figures().isEmpty());
@@ -56,7 +56,7 @@ public record Results(List<Run> runs) {
     /** Adds every run of other results, in order. */
     public Results plus(Results later) {
         Results merged = this;
-        for (Run run : later.runs) {
+        for (RunDetails run : later.runs) {
             merged = merged.plus(run);
         }
         return merged;

@@ -19,7 +19,7 @@ public final class Rivals {
     private Rivals() {}
 
     /** Returns the timings as a run, dated by the file. */
-    public static Run read(Path file) throws IOException {
+    public static RunDetails read(Path file) throws IOException {
         List<List<String>> rows = Files.readAllLines(file).stream()
                 .filter(line -> line.contains("\t"))
                 .map(line -> List.of(line.strip().split("\t", -1)))
@@ -42,7 +42,8 @@ public final class Rivals {
                 figures.add(new Figure(name, tags, value, name.endsWith("_ms") ? "ms" : "B"));
             }
         }
-        return new Run(PART, Machine.current(), Files.getLastModifiedTime(file).toString(), 0, false, figures);
+        return new RunDetails(
+                PART, Machine.current(), Files.getLastModifiedTime(file).toString(), 0, false, figures);
     }
 
     private static double positive(Path file, String text) throws IOException {

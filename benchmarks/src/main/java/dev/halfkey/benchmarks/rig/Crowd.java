@@ -1,6 +1,5 @@
 package dev.halfkey.benchmarks.rig;
 
-import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.client.internal.net.Call;
@@ -10,6 +9,7 @@ import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.Pin;
@@ -152,7 +152,10 @@ public final class Crowd implements AutoCloseable {
         ClientShare.Offer offer = new ClientShare.Offer(member.ticket.getPayload(), member.setup);
         drive(
                 member.connection,
-                share.sign(context, SignRequest.of(share, new SigningInput(null, digest, null), KeyPath.ROOT), Map.of(Roster.BOB, offer)),
+                share.sign(
+                        context,
+                        SignRequest.of(share, new SigningInput(null, digest, null), KeyPath.ROOT),
+                        Map.of(Roster.BOB, offer)),
                 payload -> Request.newBuilder()
                         .setSign(Sign.newBuilder()
                                 .setKey(ref)

@@ -25,7 +25,7 @@ public final class Samples {
     }
 
     /** Returns a run of a part. */
-    public static Run run(String part, Figure... figures) {
-        return new Run(part, MACHINE, "2026-01-02T03:04:05Z", 60, false, List.of(figures));
+    public static RunDetails run(String part, Figure... figures) {
+        return new RunDetails(part, MACHINE, "2026-01-02T03:04:05Z", 60, false, List.of(figures));
     }
 }

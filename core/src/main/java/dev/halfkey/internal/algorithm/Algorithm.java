@@ -1,12 +1,12 @@
 package dev.halfkey.internal.algorithm;
 
-import java.util.Optional;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**

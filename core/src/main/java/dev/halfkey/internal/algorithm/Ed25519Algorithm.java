@@ -1,9 +1,9 @@
 package dev.halfkey.internal.algorithm;
 
-import java.util.Optional;
-import dev.halfkey.Hash;
 import dev.halfkey.Curve;
+import dev.halfkey.Hash;
 import dev.halfkey.internal.math.Point;
+import java.util.Optional;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
 /** Pure Ed25519, as in RFC 8032, section 5.1. */

@@ -1,9 +1,7 @@
 package dev.halfkey.internal.protocol;
 
-import dev.halfkey.internal.algorithm.SigningInput;
-import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
-import dev.halfkey.SigningException;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.DerivedKey;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.hash.Fields;

@@ -31,11 +31,11 @@ public final class ClientRelay<P, T> {
         T conclude(P result, SortedMap<Integer, ByteString> reports) throws Abort;
     }
 
-    private final Session session;
+    private final RunKeys session;
     private final Set<Integer> servers;
     private final Conclusion<P, T> conclusion;
 
-    private ClientRelay(Session session, Conclusion<P, T> conclusion) {
+    private ClientRelay(RunKeys session, Conclusion<P, T> conclusion) {
         this.session = session;
         this.servers = session.peers().others();
         this.conclusion = conclusion;
@@ -56,7 +56,7 @@ public final class ClientRelay<P, T> {
             throws Abort {
         Greeting own = context.self() == Round.CLIENT ? null : new Greeting(context, ctx);
         Greetings greetings = Greetings.collect(context, ctx, serverGreetings, own);
-        Session session = new Session(context, greetings.sid(request), greetings, own, true);
+        RunKeys session = new RunKeys(context, greetings.sid(request), greetings, own, true);
         ByteString list = greetings.encode();
         return new ClientRelay<>(session, conclusion).send(server -> list, 1, protocol.start(session.peers()));
     }
@@ -119,7 +119,7 @@ public final class ClientRelay<P, T> {
         }
 
         private Envelope between(int sender, int recipient) {
-            int position = session.recipients(delivery, sender).indexOf(Session.addressOf(delivery, recipient));
+            int position = session.recipients(delivery, sender).indexOf(RunKeys.addressOf(delivery, recipient));
             return Objects.requireNonNull(bySender.get(sender)).get(position);
         }
     }

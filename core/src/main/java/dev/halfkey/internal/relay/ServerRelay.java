@@ -49,11 +49,11 @@ public final class ServerRelay<P, T> extends Turn<T> {
     @Override
     protected Step<T> advance(ByteString message) throws Abort {
         Greetings greetings = Greetings.decode(own, message, size);
-        Session session = new Session(own.context(), greetings.sid(request), greetings, own, false);
+        RunKeys session = new RunKeys(own.context(), greetings.sid(request), greetings, own, false);
         return emit(session, 1, protocol.start(session.peers()));
     }
 
-    private Step<T> emit(Session session, int round, Step<P> step) {
+    private Step<T> emit(RunKeys session, int round, Step<P> step) {
         if (step.isFinished()) {
             session.wipe();
             return Step.finish(step.messages(), conclusion.apply(step.result()));
@@ -64,11 +64,11 @@ public final class ServerRelay<P, T> extends Turn<T> {
 
     /** Awaits one envelope from each other party, in roster order. */
     private final class AwaitEnvelopes extends Turn<T> {
-        private final Session session;
+        private final RunKeys session;
         private final int round;
         private final Round<P> party;
 
-        AwaitEnvelopes(Session session, int round, Round<P> party) {
+        AwaitEnvelopes(RunKeys session, int round, Round<P> party) {
             super(CLIENT);
             this.session = session;
             this.round = round;
@@ -85,7 +85,7 @@ public final class ServerRelay<P, T> extends Turn<T> {
             Map<Integer, ByteString> messages = new HashMap<>();
             for (int sender : senders) {
                 Envelope envelope = envelopes.next();
-                session.verify(round, sender, Session.addressOf(delivery, self), envelope);
+                session.verify(round, sender, RunKeys.addressOf(delivery, self), envelope);
                 messages.put(sender, session.read(round, delivery, sender, envelope));
             }
             return emit(session, round + 1, party.receive(messages));

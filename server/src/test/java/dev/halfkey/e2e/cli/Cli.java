@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.halfkey.client.internal.cli.Main;
+import dev.halfkey.cli.Main;
 import dev.halfkey.e2e.Rig;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.halfkey.client.internal.cli.Main;
+import dev.halfkey.cli.Main;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.e2e.Signing;
 import dev.halfkey.jca.HalfkeyProvider;
@@ -37,6 +37,7 @@ class HomeFolderTest extends WithServer {
             strings = {
                 "list",
                 "list --json",
+                "backup --out ./never",
                 "servers",
                 "servers --json",
                 "show release",

@@ -3,7 +3,7 @@ package dev.halfkey.e2e.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.halfkey.client.internal.cli.Main;
+import dev.halfkey.cli.Main;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.testing.Programs;
 import java.io.ByteArrayOutputStream;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.halfkey.client.internal.cli.Main;
+import dev.halfkey.cli.Main;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.testing.Programs;
 import java.io.BufferedReader;

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.Curve;
-import dev.halfkey.client.internal.cli.Main;
+import dev.halfkey.cli.Main;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.testing.Programs;
 import dev.halfkey.testing.Programs.Result;

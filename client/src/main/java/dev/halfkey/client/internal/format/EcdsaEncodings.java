@@ -1,24 +1,22 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
-import java.util.stream.Stream;
-import org.bouncycastle.util.BigIntegers;
 import dev.halfkey.Curve;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.math.Point;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.crypto.params.ECDomainParameters;
 import org.bouncycastle.crypto.params.ECPublicKeyParameters;
-import org.bouncycastle.crypto.signers.ECDSASigner;
 import org.bouncycastle.math.ec.ECAlgorithms;
 import org.bouncycastle.math.ec.ECPoint;
-import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import org.bouncycastle.util.BigIntegers;
 
 /** Verifies ECDSA signatures in the encodings that other programs write. A malformed one fails. */
 public final class EcdsaEncodings {

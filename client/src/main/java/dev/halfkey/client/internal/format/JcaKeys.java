@@ -1,7 +1,7 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.internal.math.Point;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
+import dev.halfkey.internal.math.CurveForm;
 import java.util.Map;
 import java.util.Objects;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -60,7 +60,8 @@ final class NamedCurves {
         X962Parameters choice = X962Parameters.getInstance(encoded);
         if (choice.getParameters() instanceof ASN1ObjectIdentifier oid) {
             return Curve.values().stream()
-                    .filter(curve -> CurveForm.WEIERSTRASS.includes(curve) && oid(curve).equals(oid))
+                    .filter(curve ->
+                            CurveForm.WEIERSTRASS.includes(curve) && oid(curve).equals(oid))
                     .findFirst()
                     .orElseThrow(
                             () -> unsupported(Objects.requireNonNullElse(ECNamedCurveTable.getName(oid), oid.getId())));

@@ -1,9 +1,9 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.KeyFile.Part;
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.internal.math.Group;
 import java.io.IOException;
 import java.util.List;
@@ -114,7 +114,8 @@ public final class PrivateKeys {
         Curve curve = named(named);
         // Nothing else here would show that digits were lost in copying.
         int width = Group.of(curve).scalarLength();
-        if (bytes.length != width && !(CurveForm.WEIERSTRASS.includes(curve) && bytes.length == width + 1 && bytes[0] == 0)) {
+        if (bytes.length != width
+                && !(CurveForm.WEIERSTRASS.includes(curve) && bytes.length == width + 1 && bytes[0] == 0)) {
             throw Refusals.bad("The key has " + bytes.length + " bytes, but one on " + curve + " has " + width
                     + ". Check the curve, and keep any leading zeros.");
         }

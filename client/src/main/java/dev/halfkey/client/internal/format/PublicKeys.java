@@ -1,10 +1,10 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.format.KeyFile.Kind;
 import dev.halfkey.client.internal.format.KeyFile.Part;
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import java.nio.charset.StandardCharsets;

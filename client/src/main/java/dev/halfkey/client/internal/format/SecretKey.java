@@ -1,8 +1,8 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;

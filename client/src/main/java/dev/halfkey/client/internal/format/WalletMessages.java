@@ -1,8 +1,8 @@
 package dev.halfkey.client.internal.format;
 
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.math.Point;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

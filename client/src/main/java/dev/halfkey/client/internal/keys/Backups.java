@@ -3,7 +3,7 @@ package dev.halfkey.client.internal.keys;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.store.Home;
-import dev.halfkey.client.internal.store.Shelf;
+import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.internal.codec.Wire;
@@ -221,7 +221,7 @@ public final class Backups {
     }
 
     /** An intact record is never replaced here, so distrust of a server outlasts a restore. */
-    private static <M extends MessageLite> boolean addIfAbsent(Shelf<M> shelf, String name, M value) {
+    private static <M extends MessageLite> boolean addIfAbsent(SealedRecordStore<M> shelf, String name, M value) {
         if (IntactRecords.find(name, shelf::read).isPresent()) {
             return false;
         }

@@ -121,7 +121,7 @@ final class Deletion {
             }
         }
         // After a refresh that was cut short, the servers need not all have the same generation.
-        KeyRef accepted = Generations.tryEach(key, held -> {
+        KeyRef accepted = GenerationFallback.tryEach(key, held -> {
             check(server, held.ref(), call);
             return held.ref();
         });

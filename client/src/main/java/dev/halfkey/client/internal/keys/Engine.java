@@ -38,7 +38,7 @@ public final class Engine implements AutoCloseable {
     private final Keyring keyring;
     private final Lifecycle lifecycle;
     private final Deletion deletion;
-    private final Signer signer;
+    private final SignatureRunner signer;
     private final Map<String, Long> lastRecovery = new ConcurrentHashMap<>();
 
     /** Takes over a home, and connects directly. */
@@ -53,13 +53,13 @@ public final class Engine implements AutoCloseable {
         threads = Threads.start(connections);
         servers = new Servers(home, connections, threads.watchdog(), connector);
         ProtocolRunner runner = new ProtocolRunner(servers, threads.network());
-        Verdicts verdicts = new Verdicts(servers, threads.network());
+        CommitCoordinator verdicts = new CommitCoordinator(servers, threads.network());
         keyring = new Keyring(home, verdicts);
         lifecycle = new Lifecycle(
-                home, servers, keyring, new Dealer(servers, runner, verdicts, threads, home.random()), timeout);
+                home, servers, keyring, new ShareCreator(servers, runner, verdicts, threads, home.random()), timeout);
         deletion = new Deletion(home, servers, keyring, threads.network());
-        signer = new Signer(
-                new Tickets(servers, runner, threads.network(), home.random()),
+        signer = new SignatureRunner(
+                new TicketFetcher(servers, runner, threads.network(), home.random()),
                 runner,
                 threads.workers(),
                 home.random());
@@ -163,8 +163,10 @@ public final class Engine implements AutoCloseable {
     }
 
     private SignatureValue signWith(HeldKey key, SignRequest request, @Nullable ByteString message, Call call) {
-        RawSignature signature = Generations.tryEach(key, held -> signer.sign(key, held, request, message, call));
-        return SignatureValue.forAlgorithm(key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
+        RawSignature signature =
+                GenerationFallback.tryEach(key, held -> signer.sign(key, held, request, message, call));
+        return SignatureValue.forAlgorithm(
+                key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
     }
 
     private HeldKey recovered(HeldKey known, Call call) {

@@ -3,7 +3,7 @@ package dev.halfkey.client.internal.keys;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.store.Home;
-import dev.halfkey.client.internal.store.Shelf;
+import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.shaded.protobuf.MessageLite;
@@ -18,7 +18,8 @@ public final class IntactRecords {
     private IntactRecords() {}
 
     /** Returns the records that can be read, and reports the name and the error of each other one. */
-    public static <M extends MessageLite> List<M> of(Shelf<M> shelf, BiConsumer<String, SigningException> onDamaged) {
+    public static <M extends MessageLite> List<M> of(
+            SealedRecordStore<M> shelf, BiConsumer<String, SigningException> onDamaged) {
         return of(shelf.names(), shelf::read, onDamaged);
     }
 

@@ -2,8 +2,8 @@ package dev.halfkey.client.internal.keys;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.keys.Verdicts.Fate;
-import dev.halfkey.client.internal.keys.Verdicts.Retirement;
+import dev.halfkey.client.internal.keys.CommitCoordinator.Fate;
+import dev.halfkey.client.internal.keys.CommitCoordinator.Retirement;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.store.Home;
@@ -23,10 +23,10 @@ final class Keyring {
     private record Cached(HeldKey key, Object stamp) {}
 
     private final Home home;
-    private final Verdicts verdicts;
+    private final CommitCoordinator verdicts;
     private final Map<String, Cached> cache = new ConcurrentHashMap<>();
 
-    Keyring(Home home, Verdicts verdicts) {
+    Keyring(Home home, CommitCoordinator verdicts) {
         this.home = home;
         this.verdicts = verdicts;
     }

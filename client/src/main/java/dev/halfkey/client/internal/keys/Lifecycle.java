@@ -42,10 +42,10 @@ public final class Lifecycle {
     private final Home home;
     private final Servers servers;
     private final Keyring keyring;
-    private final Dealer dealer;
+    private final ShareCreator dealer;
     private final Duration lockWait;
 
-    Lifecycle(Home home, Servers servers, Keyring keyring, Dealer dealer, Duration lockWait) {
+    Lifecycle(Home home, Servers servers, Keyring keyring, ShareCreator dealer, Duration lockWait) {
         this.home = home;
         this.servers = servers;
         this.keyring = keyring;
@@ -83,7 +83,8 @@ public final class Lifecycle {
     public HeldKey refresh(String name, boolean keepOld, Call call) {
         return change(name, call.nanosLeft(), unsettled -> {
             HeldKey key = settle(unsettled, call);
-            HeldGeneration child = Generations.tryEach(key, parent -> dealer.deal(refreshJob(key, parent), call));
+            HeldGeneration child =
+                    GenerationFallback.tryEach(key, parent -> dealer.deal(refreshJob(key, parent), call));
             // Every server has just dealt from its share, so a delete that was cut short had erased none.
             HeldKey confirmed = confirm(
                     keyring.store(key.stored().toBuilder()
@@ -162,7 +163,7 @@ public final class Lifecycle {
 
     private KeyRecord.Builder prepare(String name, KeyInfo info, Identity identity, @Nullable Whole whole, Call call)
             throws Failure {
-        Dealer.Job job = new Dealer.Job(
+        ShareCreator.Job job = new ShareCreator.Job(
                 info,
                 identity,
                 1,
@@ -188,9 +189,9 @@ public final class Lifecycle {
                 .setPartyIdentity(identity.stored());
     }
 
-    private static Dealer.Job refreshJob(HeldKey key, HeldKey.Held parent) {
+    private static ShareCreator.Job refreshJob(HeldKey key, HeldKey.Held parent) {
         ClientShare share = parent.share();
-        return new Dealer.Job(
+        return new ShareCreator.Job(
                 key.info(),
                 key.identity(),
                 parent.ref().getGeneration().getNumber() + 1,
@@ -216,8 +217,9 @@ public final class Lifecycle {
             }
         }
         Roster roster = new Roster(parties, names.contains(KeySpec.LOCAL), spec.signers());
-        return Suites.read(
-                new KeyInfo(Dealer.newId(home.random()), Suites.of(spec.scheme(), spec.curve()), spec.curve(), roster).describe());
+        return Suites.read(new KeyInfo(
+                        ShareCreator.newId(home.random()), Suites.of(spec.scheme(), spec.curve()), spec.curve(), roster)
+                .describe());
     }
 
     private static boolean isSame(HeldKey earlier, KeyInfo wanted, @Nullable Whole whole) {

@@ -33,11 +33,13 @@ public final class Home implements AutoCloseable {
     private final Path path;
     private final Disk disk;
     private final SecureRandom random;
-    private final Locks locks;
-    private final Shelf<KeyRecord> keys = new Shelf<>(this, "key", SealedFormat.KEY, KeyRecord.parser());
-    private final Shelf<ServerRecord> servers = new Shelf<>(this, "server", SealedFormat.SERVER, ServerRecord.parser());
-    private final Shelf<CertificateRecord> certificates =
-            new Shelf<>(this, "certificate", SealedFormat.CERTIFICATE, CertificateRecord.parser());
+    private final HomeLocks locks;
+    private final SealedRecordStore<KeyRecord> keys =
+            new SealedRecordStore<>(this, "key", SealedFormat.KEY, KeyRecord.parser());
+    private final SealedRecordStore<ServerRecord> servers =
+            new SealedRecordStore<>(this, "server", SealedFormat.SERVER, ServerRecord.parser());
+    private final SealedRecordStore<CertificateRecord> certificates =
+            new SealedRecordStore<>(this, "certificate", SealedFormat.CERTIFICATE, CertificateRecord.parser());
     private final AtomicBoolean cleared = new AtomicBoolean();
 
     /** Kept only until the home exists. */
@@ -51,7 +53,7 @@ public final class Home implements AutoCloseable {
         this.passphrase = passphrase.clone();
         this.disk = disk;
         this.random = random;
-        this.locks = new Locks(path);
+        this.locks = new HomeLocks(path);
         if (!unlock() && !(servers.names().isEmpty() && keys.names().isEmpty())) {
             throw SealedFormat.HOME.damaged(path.resolve(SECRETS).toString(), "is missing");
         }
@@ -84,22 +86,22 @@ public final class Home implements AutoCloseable {
     }
 
     /** Returns the locks. */
-    public Locks locks() {
+    public HomeLocks locks() {
         return locks;
     }
 
     /** Returns the keys. */
-    public Shelf<KeyRecord> keys() {
+    public SealedRecordStore<KeyRecord> keys() {
         return keys;
     }
 
     /** Returns the servers that this client is enrolled with. */
-    public Shelf<ServerRecord> servers() {
+    public SealedRecordStore<ServerRecord> servers() {
         return servers;
     }
 
     /** Returns the certificates that a KeyStore trusts. */
-    public Shelf<CertificateRecord> certificates() {
+    public SealedRecordStore<CertificateRecord> certificates() {
         return certificates;
     }
 

@@ -16,7 +16,7 @@ final class Leftovers {
 
     private Leftovers() {}
 
-    static void clear(Path home, Locks locks) {
+    static void clear(Path home, HomeLocks locks) {
         for (String name : List.of(".", "keys", "servers", "certificates")) {
             Path folder = home.resolve(name);
             PrivateFiles.clearTemporaries(folder);
@@ -30,7 +30,7 @@ final class Leftovers {
     }
 
     /** Whoever uses a file named by {@link DurableDisk#leftoverOf} holds the lock of its record. */
-    private static void wipeUnlessInUse(Path file, Locks locks) {
+    private static void wipeUnlessInUse(Path file, HomeLocks locks) {
         String name = file.getFileName().toString();
         if (name.endsWith(OF_KEY)) {
             locks.forKeyIfFree(name.substring(1, name.length() - OF_KEY.length()), () -> wipe(file));

@@ -1,15 +1,12 @@
 package dev.halfkey.client.internal.x509;
 
-import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.Curve;
-import dev.halfkey.Hash;
+import dev.halfkey.internal.algorithm.Algorithm;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.security.PublicKey;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
@@ -40,8 +37,8 @@ public record Signatory(Algorithm algorithm, Curve curve, PublicKey publicKey, U
         return new ContentSigner() {
             @Override
             public AlgorithmIdentifier getAlgorithmIdentifier() {
-                return new AlgorithmIdentifier(
-                        new ASN1ObjectIdentifier(algorithm.oid(curve.defaultHash()).orElseThrow()));
+                return new AlgorithmIdentifier(new ASN1ObjectIdentifier(
+                        algorithm.oid(curve.defaultHash()).orElseThrow()));
             }
 
             @Override

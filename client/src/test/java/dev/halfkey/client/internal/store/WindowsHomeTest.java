@@ -5,7 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
+import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
+import dev.halfkey.KeySpec;
+import dev.halfkey.client.SigningClient;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.testing.Expect;
 import java.io.IOException;
@@ -53,11 +56,13 @@ class WindowsHomeTest {
     }
 
     @Test
-    void newName_ofADevice_isRefused() {
-        for (String name : List.of("nul", "CON", "com1", "Lpt9", "aux.backup")) {
-            Expect.error(ErrorCode.BAD_INPUT, () -> home.keys().checkNewName(name), "device");
+    void createKey_withADeviceName_isRefused() {
+        try (SigningClient client = SigningClient.open(path, PASSPHRASE)) {
+            for (String name : List.of("nul", "CON", "com1", "Lpt9", "aux.backup")) {
+                Expect.error(ErrorCode.BAD_INPUT, () -> client.createKey(name, KeySpec.of(Curve.P256)), "device");
+            }
+            Expect.error(ErrorCode.NOT_FOUND, () -> client.createKey("null", KeySpec.of(Curve.P256)));
         }
-        home.keys().checkNewName("null");
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.MESSAGE;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.RANDOM;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.after;
@@ -47,6 +46,7 @@ import dev.halfkey.proto.relay.EnvelopeList;
 import dev.halfkey.proto.relay.GreetingList;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
+import dev.halfkey.testing.Keys;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

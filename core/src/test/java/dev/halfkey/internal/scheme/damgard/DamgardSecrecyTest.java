@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.damgard;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.MESSAGE;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.RANDOM;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.bytes;
@@ -35,6 +34,7 @@ import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.proto.damgard.NonceShare;
 import dev.halfkey.proto.damgard.PartialSignature;
 import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.testing.Keys;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.dkls;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.dkls.Attempt.assertValid;
 import static dev.halfkey.internal.scheme.dkls.Attempt.newKey;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -19,6 +18,7 @@ import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.testing.Keys;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

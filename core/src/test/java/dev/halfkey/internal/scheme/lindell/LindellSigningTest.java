@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.lindell;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.paillier.Fixtures.GROUP;
 import static dev.halfkey.internal.paillier.Fixtures.N;
 import static dev.halfkey.internal.paillier.Fixtures.RANDOM;
@@ -50,6 +49,7 @@ import dev.halfkey.proto.lindell.SignStart;
 import dev.halfkey.proto.lindell.SignTicket;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Independent;
+import dev.halfkey.testing.Keys;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;

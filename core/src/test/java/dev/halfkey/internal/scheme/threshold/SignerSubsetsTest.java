@@ -1,6 +1,5 @@
 package dev.halfkey.internal.scheme.threshold;
 
-import dev.halfkey.testing.Keys;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.MESSAGE;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.RANDOM;
 import static dev.halfkey.internal.scheme.threshold.Fixtures.parties;
@@ -20,6 +19,7 @@ import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.simulation.Simulation;
 import dev.halfkey.testing.Independent;
+import dev.halfkey.testing.Keys;
 import java.security.KeyFactory;
 import java.security.PublicKey;
 import java.security.spec.X509EncodedKeySpec;

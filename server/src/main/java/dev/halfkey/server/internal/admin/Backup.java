@@ -16,7 +16,7 @@ import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Settings;
+import dev.halfkey.server.internal.store.SettingsTable;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -88,7 +88,7 @@ public final class Backup {
             throw RestoreState.unfinished(store.keyFile().dir());
         }
         BackupHead head = BackupHead.newBuilder()
-                .setAddress(Settings.get(sql, Settings.ADDRESS).orElse(""))
+                .setAddress(SettingsTable.get(sql, SettingsTable.ADDRESS).orElse(""))
                 .setCreatedMillis(sql.now())
                 .setSecrets(store.keyFile().read())
                 .setChunkKey(store.randomBytes(SealingKey.LENGTH))

@@ -10,14 +10,14 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.proto.server.KeyRow;
-import dev.halfkey.server.internal.keys.Guards;
+import dev.halfkey.server.internal.keys.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Settings;
+import dev.halfkey.server.internal.store.SettingsTable;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -38,12 +38,15 @@ public record Control(Store store) {
     /** Records where a node listens, for tokens that name no address. A wildcard is reached through loopback. */
     public void listening(Address address) {
         Address reachable = isWildcard(address) ? new Address("127.0.0.1", address.port()) : address;
-        store.database().change(Scope.of(""), sql -> Settings.put(sql, Settings.ADDRESS, reachable.toString()));
+        store.database()
+                .change(Scope.of(""), sql -> SettingsTable.put(sql, SettingsTable.ADDRESS, reachable.toString()));
     }
 
     /** Returns where a node last listened. */
     public String lastAddress() {
-        return store.database().read(sql -> Settings.get(sql, Settings.ADDRESS)).orElse(DEFAULT_ADDRESS);
+        return store.database()
+                .read(sql -> SettingsTable.get(sql, SettingsTable.ADDRESS))
+                .orElse(DEFAULT_ADDRESS);
     }
 
     /** Returns a new token. */
@@ -118,7 +121,7 @@ public record Control(Store store) {
 
     /** Lifts a key's lock, if it has one. */
     public void unlock(String client, String key) {
-        change(client, key, "unlock", "", Guards::unlock);
+        change(client, key, "unlock", "", LockoutRules::unlock);
     }
 
     /** Sets a key's hourly limit. */

@@ -5,8 +5,8 @@ import dev.halfkey.Scheme;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.server.KeyStatus;
-import dev.halfkey.server.internal.keys.Guards;
-import dev.halfkey.server.internal.keys.Shares;
+import dev.halfkey.server.internal.keys.LockoutRules;
+import dev.halfkey.server.internal.keys.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.Sql;
@@ -74,12 +74,12 @@ public record KeyListings(Store store) {
 
         @Override
         public Scheme scheme() {
-            return Shares.info(row).suite().scheme();
+            return ShareCache.info(row).suite().scheme();
         }
 
         @Override
         public Curve curve() {
-            return Curve.forName(Shares.description(row).getCurve());
+            return Curve.forName(ShareCache.description(row).getCurve());
         }
 
         @Override
@@ -106,7 +106,7 @@ public record KeyListings(Store store) {
 
         @Override
         public boolean isLocked() {
-            return Guards.isLocked(row.getGuard());
+            return LockoutRules.isLocked(row.getGuard());
         }
 
         @Override

@@ -4,12 +4,12 @@ import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.proto.server.KeyRow;
-import dev.halfkey.server.internal.keys.Guards;
+import dev.halfkey.server.internal.keys.LockoutRules;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.Sql;
-import dev.halfkey.server.internal.store.Vault;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -22,13 +22,13 @@ final class KeyMerge {
             .thenComparingLong(GenerationRow::getCreatedMillis);
 
     private final Sql sql;
-    private final Vault vault;
+    private final ShareSealer vault;
     private final KeyRow saved;
     private final List<GenerationRow> savedRows;
     private final KeyId id;
     private final List<String> notes;
 
-    KeyMerge(Sql sql, Vault vault, BackupKey key, List<String> notes) {
+    KeyMerge(Sql sql, ShareSealer vault, BackupKey key, List<String> notes) {
         this.sql = sql;
         this.vault = vault;
         this.saved = key.getKey();
@@ -100,9 +100,9 @@ final class KeyMerge {
     }
 
     private void mergeGuard(Guard live) {
-        Guard merged = Guards.merge(live, saved.getGuard());
+        Guard merged = LockoutRules.merge(live, saved.getGuard());
         KeyTable.setGuard(sql, id, merged);
-        if (Guards.isLocked(live) && !Guards.isLocked(saved.getGuard())) {
+        if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(saved.getGuard())) {
             note("stays locked.");
         }
         if (live.getDisabled() != saved.getGuard().getDisabled()) {

@@ -18,7 +18,7 @@ import dev.halfkey.proto.store.ClientBackup;
 import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.Generation;
-import dev.halfkey.server.internal.keys.Shares;
+import dev.halfkey.server.internal.keys.ShareCache;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
@@ -64,7 +64,7 @@ public final class Recovery {
         ByteString server = backup.head().getSecrets().getIdentity().getPublicKey();
         backup.forEach(chunk -> chunk.getKeysList().stream()
                 .filter(found -> found.getKey().getId().equals(key.id())
-                        && Shares.description(found.getKey()).equals(key.describe()))
+                        && ShareCache.description(found.getKey()).equals(key.describe()))
                 .forEach(found -> add(server, found)));
     }
 
@@ -108,7 +108,7 @@ public final class Recovery {
                 .forEach(row -> shares.computeIfAbsent(row.getGeneration(), unused -> new HashMap<>())
                         .put(
                                 server,
-                                Shares.decode(
+                                ShareCache.decode(
                                         found.getKey(), key, row.getShare().toByteArray())));
     }
 

@@ -11,13 +11,13 @@ import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyFile;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Settings;
+import dev.halfkey.server.internal.store.SettingsTable;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.internal.store.StoreFailure;
@@ -60,7 +60,7 @@ public final class Restore {
     /** Restores a backup. */
     public static Result run(Path dir, @Nullable String jdbcUrl, BackupFile backup) {
         List<String> notes = new ArrayList<>();
-        KeyFile keyFile = new KeyFile(dir);
+        MasterKeyFile keyFile = new MasterKeyFile(dir);
         if (keyFile.exists()
                 && !keyFile.read()
                         .getIdentity()
@@ -107,8 +107,8 @@ public final class Restore {
     }
 
     private void finish(Sql sql, String address) {
-        if (!address.isEmpty() && Settings.get(sql, Settings.ADDRESS).isEmpty()) {
-            Settings.put(sql, Settings.ADDRESS, address);
+        if (!address.isEmpty() && SettingsTable.get(sql, SettingsTable.ADDRESS).isEmpty()) {
+            SettingsTable.put(sql, SettingsTable.ADDRESS, address);
         }
         RestoreState.finish(sql, backupMillis);
         Control.record(sql, "restore", "", "backup of " + Instant.ofEpochMilli(backupMillis));

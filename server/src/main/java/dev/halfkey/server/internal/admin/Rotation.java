@@ -9,9 +9,9 @@ import dev.halfkey.proto.server.ServerSecrets;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.server.internal.store.Store;
-import dev.halfkey.server.internal.store.Vault;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,14 +66,14 @@ public record Rotation(Store store) {
         }
         ByteString target = last(secrets);
         // Every write shares this scope, so none that chose the old key can commit after it.
-        store.database().change(Scope.ALL, sql -> Vault.setCurrent(sql, target));
+        store.database().change(Scope.ALL, sql -> ShareSealer.setCurrent(sql, target));
         return target;
     }
 
     /** Returns the names of the keys that are damaged. */
     private List<String> reseal(Sql sql, List<KeyRow> keys) {
         Set<String> damaged = new LinkedHashSet<>();
-        ByteString current = Vault.current(sql);
+        ByteString current = ShareSealer.current(sql);
         for (KeyRow key : keys) {
             KeyId id = KeyId.of(key);
             for (GenerationRow row : GenerationTable.of(sql, id)) {
@@ -101,7 +101,7 @@ public record Rotation(Store store) {
         List<ByteString> keys = secrets.getMasterKeysList();
         List<ByteString> inUse = store.database().read(GenerationTable::masterKeysInUse);
         List<ByteString> kept = keys.stream()
-                .filter(key -> keys.indexOf(key) >= keys.indexOf(target) || inUse.contains(Vault.idOf(key)))
+                .filter(key -> keys.indexOf(key) >= keys.indexOf(target) || inUse.contains(ShareSealer.idOf(key)))
                 .toList();
         // A key must not be erased on the strength of a commit that a failover could take back.
         store.database().awaitDurable();
@@ -115,8 +115,8 @@ public record Rotation(Store store) {
 
     /** Tells whether a master key seals new shares, and every share that is not damaged. */
     private boolean isFinished(Sql sql, ByteString masterKey) {
-        ByteString id = Vault.idOf(masterKey);
-        if (!Vault.current(sql).equals(id)) {
+        ByteString id = ShareSealer.idOf(masterKey);
+        if (!ShareSealer.current(sql).equals(id)) {
             return false;
         }
         List<KeyRow> unfinished = new ArrayList<>();

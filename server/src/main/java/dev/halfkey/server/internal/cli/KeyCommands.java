@@ -6,7 +6,7 @@ import dev.halfkey.server.KeyStatus;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.admin.DamagedKeys;
 import dev.halfkey.server.internal.cli.Values.KeyName;
-import dev.halfkey.server.internal.keys.Guards;
+import dev.halfkey.server.internal.keys.LockoutRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -182,7 +182,7 @@ final class KeyCommands {
             KeyStatus status = admin.key(client, key);
             return "Unlocked " + name + ". "
                     + (status.needsRefresh()
-                            ? "That was unlock " + status.unlocks() + " of at most " + Guards.MAX_UNLOCKS
+                            ? "That was unlock " + status.unlocks() + " of at most " + LockoutRules.MAX_UNLOCKS
                                     + ". To sign, its client must"
                             : "Its client should now")
                     + " run 'halfkey refresh " + key + "'.";

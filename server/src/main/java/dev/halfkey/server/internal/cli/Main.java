@@ -5,7 +5,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.common.Text;
 import dev.halfkey.common.UserFolder;
 import dev.halfkey.server.ServerAdmin;
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -206,7 +206,7 @@ public final class Main {
 
     /** Runs work that makes a server if the folder has none, and says so if it does. */
     <T> T mayMakeServer(Supplier<T> work) {
-        KeyFile keyFile = new KeyFile(dir());
+        MasterKeyFile keyFile = new MasterKeyFile(dir());
         boolean existed = keyFile.exists();
         try {
             return work.get();

@@ -2,7 +2,7 @@ package dev.halfkey.server.internal.cli;
 
 import dev.halfkey.common.Json;
 import dev.halfkey.internal.identity.Identity;
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class PeerCommands {
     static final class Pin extends Subcommand {
         @Override
         void run(Main main) {
-            KeyFile file = new KeyFile(main.dir());
+            MasterKeyFile file = new MasterKeyFile(main.dir());
             if (file.exists()) {
                 main.out.println(Identity.from(file.read().getIdentity()).pin());
             } else {

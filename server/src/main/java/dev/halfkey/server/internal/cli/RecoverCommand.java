@@ -1,11 +1,11 @@
 package dev.halfkey.server.internal.cli;
 
-import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.common.Passphrase;
 import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.math.CurveForm;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.server.internal.admin.KeyExport;
 import dev.halfkey.server.internal.admin.Recovery;

@@ -5,7 +5,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Restore;
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -93,7 +93,7 @@ final class StoreCommands {
         @Override
         void run(Main main) {
             main.withAdmin(stage ? ServerAdmin::stageMasterKey : Rotate::rotate);
-            Path file = new KeyFile(main.dir()).path();
+            Path file = new MasterKeyFile(main.dir()).path();
             main.say(
                     stage
                             ? "Staged a new master key. Copy " + file

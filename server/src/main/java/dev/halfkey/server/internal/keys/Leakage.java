@@ -19,7 +19,7 @@ public final class Leakage {
         long decryptions = decryptions(guard);
         BigInteger ways = BigInteger.ONE;
         BigInteger binomial = BigInteger.ONE;
-        for (int i = 1; i <= Math.min(failures(guard), Guards.MAX_FAILURES); i++) {
+        for (int i = 1; i <= Math.min(failures(guard), LockoutRules.MAX_FAILURES); i++) {
             binomial =
                     binomial.multiply(BigInteger.valueOf(decryptions - i + 1)).divide(BigInteger.valueOf(i));
             ways = ways.add(binomial);
@@ -34,12 +34,14 @@ public final class Leakage {
 
     /** Counts the strikes and failed decryptions of the key's life. */
     static int failures(Guard guard) {
-        boolean failedCheck = guard.getLockGated() && guard.getStrikes() < Guards.MAX_STRIKES;
+        boolean failedCheck = guard.getLockGated() && guard.getStrikes() < LockoutRules.MAX_STRIKES;
         return earlierFailures(guard) + guard.getStrikes() + (failedCheck ? 1 : 0);
     }
 
     /** Counts those up to the last unlock. Where they were not recorded, each unlock stands for the most possible. */
     static int earlierFailures(Guard guard) {
-        return guard.getEarlierFailures() > 0 ? guard.getEarlierFailures() : guard.getUnlocks() * Guards.MAX_STRIKES;
+        return guard.getEarlierFailures() > 0
+                ? guard.getEarlierFailures()
+                : guard.getUnlocks() * LockoutRules.MAX_STRIKES;
     }
 }

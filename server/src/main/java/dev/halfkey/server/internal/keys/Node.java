@@ -25,11 +25,11 @@ public final class Node implements AutoCloseable {
     final SigningPolicy policy;
     final Limits limits;
     final Metrics metrics;
-    final Pools pools;
-    final Shares shares;
-    final Locks locks;
+    final WorkerPools pools;
+    final ShareCache shares;
+    final LockoutRecorder locks;
     final RefusalLog refusals;
-    final Gate gate;
+    final DecryptionLease gate;
     final Quota connections;
     final Quota tickets;
     final Quota ticketBytes = new Quota(HEAP / 4, HEAP / 4);
@@ -43,17 +43,18 @@ public final class Node implements AutoCloseable {
         this.policy = policy;
         this.limits = limits;
         this.metrics = metrics;
-        pools = new Pools(limits);
-        shares = new Shares(store, pools.allCores(), (int) Math.min(MAX_CACHED_SHARES, HEAP / HEAP_PER_CACHED_SHARE));
-        locks = new Locks(database, metrics);
+        pools = new WorkerPools(limits);
+        shares = new ShareCache(
+                store, pools.allCores(), (int) Math.min(MAX_CACHED_SHARES, HEAP / HEAP_PER_CACHED_SHARE));
+        locks = new LockoutRecorder(database, metrics);
         refusals = new RefusalLog(database);
-        gate = new Gate(database, pools, metrics, System::nanoTime);
+        gate = new DecryptionLease(database, pools, metrics, System::nanoTime);
         connections = new Quota(limits.connections(), limits.connectionsPerClient());
         tickets = new Quota(Long.MAX_VALUE, limits.ticketsPerClient());
 
         // A crash may have come between an erasure and its scrub.
         database.scrub();
-        pools.repeat(Gate.RENEWAL, gate::maintain);
+        pools.repeat(DecryptionLease.RENEWAL, gate::maintain);
         pools.repeat(RefusalLog.PERIOD, refusals::endPeriod);
         pools.repeat(CLOCK_CHECK, () -> InvitationDates.correct(database));
         pools.repeat(Duration.ofMillis(500), () -> {
@@ -69,8 +70,8 @@ public final class Node implements AutoCloseable {
     }
 
     /** Starts the session of a peer that has proved a TLS key. */
-    public Session session(Pin peer, Session.Replies replies) {
-        return new Session(this, peer, replies);
+    public ClientSession session(Pin peer, ClientSession.Replies replies) {
+        return new ClientSession(this, peer, replies);
     }
 
     /** Tells whether the node could sign now. It blocks on the database. */

@@ -50,8 +50,8 @@ public final class Listener implements AutoCloseable {
     private final EventLoopGroup loops;
     private final ExecutorService handshakes;
     private final List<Channel> sockets = new ArrayList<>();
-    private final Set<Connection> connections = new HashSet<>();
-    private final Set<Connection> strangers = new LinkedHashSet<>();
+    private final Set<ClientConnection> connections = new HashSet<>();
+    private final Set<ClientConnection> strangers = new LinkedHashSet<>();
     private volatile boolean draining;
     private volatile boolean closing;
 
@@ -134,11 +134,11 @@ public final class Listener implements AutoCloseable {
     }
 
     /** Makes room by dropping the oldest stranger. Refusing the newest would let silent sockets shut everyone out. */
-    synchronized void opened(Connection connection) {
+    synchronized void opened(ClientConnection connection) {
         connections.add(connection);
         strangers.add(connection);
         if (strangers.size() > limits.anonymousConnections()) {
-            Connection oldest = strangers.iterator().next();
+            ClientConnection oldest = strangers.iterator().next();
             strangers.remove(oldest);
             oldest.drop("crowded_out");
         }
@@ -147,18 +147,18 @@ public final class Listener implements AutoCloseable {
         }
     }
 
-    synchronized void identified(Connection connection) {
+    synchronized void identified(ClientConnection connection) {
         strangers.remove(connection);
     }
 
-    synchronized void closed(Connection connection) {
+    synchronized void closed(ClientConnection connection) {
         connections.remove(connection);
         strangers.remove(connection);
         notifyAll();
     }
 
     private synchronized void awaitConnections() {
-        connections.forEach(Connection::drain);
+        connections.forEach(ClientConnection::drain);
         long deadline = System.nanoTime() + limits.drainTimeout().toNanos();
         try {
             while (!connections.isEmpty() && deadline - System.nanoTime() > 0) {
@@ -176,7 +176,7 @@ public final class Listener implements AutoCloseable {
         SslHandler handler = new SslHandler(engine, handshakes);
         // The connection has one deadline for all that precedes enrolment.
         handler.setHandshakeTimeoutMillis(0);
-        channel.pipeline().addLast(handler, new Connection(this, channel));
+        channel.pipeline().addLast(handler, new ClientConnection(this, channel));
     }
 
     private Channel bind(Address address, Consumer<SocketChannel> initializer) {

@@ -1,10 +1,9 @@
 package dev.halfkey.server.internal.store;
 
 import dev.halfkey.SigningException;
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.protocol.KeyInfo;
-import dev.halfkey.Curve;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.wire.KeyDescription;

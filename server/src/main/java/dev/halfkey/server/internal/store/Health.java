@@ -72,8 +72,8 @@ final class Health {
         ThreadLocalRandom.current().nextBytes(filler);
         try {
             database.change(Scope.of(""), sql -> {
-                Settings.put(sql, Settings.PROBE, Base64.getEncoder().encodeToString(filler));
-                Settings.put(sql, Settings.PROBE, Long.toString(sql.now()));
+                SettingsTable.put(sql, SettingsTable.PROBE, Base64.getEncoder().encodeToString(filler));
+                SettingsTable.put(sql, SettingsTable.PROBE, Long.toString(sql.now()));
             });
             return true;
         } catch (RuntimeException e) {

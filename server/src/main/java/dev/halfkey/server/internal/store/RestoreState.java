@@ -12,7 +12,7 @@ public final class RestoreState {
 
     /** Tells whether a restore is running or was cut short. */
     public static boolean isUnfinished(Sql sql) {
-        return time(sql, Settings.RESTORING).isPresent();
+        return time(sql, SettingsTable.RESTORING).isPresent();
     }
 
     /** Returns the error for a use that needs all of a store. */
@@ -25,7 +25,7 @@ public final class RestoreState {
 
     /** Tells whether a backup later than this one has been restored. */
     public static boolean isSuperseded(Sql sql, long backupMillis) {
-        return time(sql, Settings.RESTORED)
+        return time(sql, SettingsTable.RESTORED)
                 .filter(newest -> newest > backupMillis)
                 .isPresent();
     }
@@ -33,10 +33,10 @@ public final class RestoreState {
     /** Records that all of a backup is restored. */
     public static void finish(Sql sql, long backupMillis) {
         if (laterUnfinished(sql, backupMillis).isEmpty()) {
-            Settings.remove(sql, Settings.RESTORING);
+            SettingsTable.remove(sql, SettingsTable.RESTORING);
         }
         if (!isSuperseded(sql, backupMillis)) {
-            Settings.put(sql, Settings.RESTORED, Long.toString(backupMillis));
+            SettingsTable.put(sql, SettingsTable.RESTORED, Long.toString(backupMillis));
         }
     }
 
@@ -49,20 +49,20 @@ public final class RestoreState {
                     "The restore of a later backup, taken at " + Instant.ofEpochMilli(later.get())
                             + ", is unfinished. First repeat that restore, or restore a backup that is later still.");
         }
-        Settings.put(sql, Settings.RESTORING, Long.toString(backupMillis));
+        SettingsTable.put(sql, SettingsTable.RESTORING, Long.toString(backupMillis));
     }
 
     /** Forgets every restore, when the database passes to another server. */
     static void forget(Sql sql) {
-        Settings.remove(sql, Settings.RESTORING);
-        Settings.remove(sql, Settings.RESTORED);
+        SettingsTable.remove(sql, SettingsTable.RESTORING);
+        SettingsTable.remove(sql, SettingsTable.RESTORED);
     }
 
     private static Optional<Long> laterUnfinished(Sql sql, long backupMillis) {
-        return time(sql, Settings.RESTORING).filter(unfinished -> unfinished > backupMillis);
+        return time(sql, SettingsTable.RESTORING).filter(unfinished -> unfinished > backupMillis);
     }
 
     private static Optional<Long> time(Sql sql, String setting) {
-        return Settings.get(sql, setting).map(Long::valueOf);
+        return SettingsTable.get(sql, setting).map(Long::valueOf);
     }
 }

@@ -1,13 +1,12 @@
 package dev.halfkey.server.internal.store;
 
-import dev.halfkey.internal.algorithm.Algorithm;
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.math.Group;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

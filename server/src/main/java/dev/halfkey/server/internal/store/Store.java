@@ -11,7 +11,7 @@ import java.security.SecureRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A key file and the database that belongs to it. A null JDBC URL stands for SQLite. */
-public record Store(KeyFile keyFile, Identity identity, Database database, Vault vault, SecureRandom random)
+public record Store(MasterKeyFile keyFile, Identity identity, Database database, ShareSealer vault, SecureRandom random)
         implements AutoCloseable {
 
     /** Opens a store to serve from, and makes it on first use. It is refused while a restore is unfinished. */
@@ -35,7 +35,7 @@ public record Store(KeyFile keyFile, Identity identity, Database database, Vault
 
     /** Does as {@link #openForAdmin}, but never makes a store. */
     public static Store openExisting(Path dir, @Nullable String jdbcUrl) {
-        if (new KeyFile(dir).exists()) {
+        if (new MasterKeyFile(dir).exists()) {
             return openForAdmin(dir, jdbcUrl);
         }
         if (jdbcUrl == null && Files.exists(StoreOpener.sqliteFile(dir))) {

@@ -26,18 +26,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class StoreOpener {
     private final Path dir;
-    private final KeyFile keyFile;
+    private final MasterKeyFile keyFile;
     private final boolean sqlite;
     private final Dialect dialect;
     private final SecureRandom random = new SecureRandom();
-    private final Vault vault;
+    private final ShareSealer vault;
 
     StoreOpener(Path dir, @Nullable String jdbcUrl) {
         this.dir = dir;
-        this.keyFile = new KeyFile(dir);
+        this.keyFile = new MasterKeyFile(dir);
         this.sqlite = jdbcUrl == null;
         this.dialect = jdbcUrl == null ? new Sqlite(sqliteFile(dir)) : new Postgres(jdbcUrl);
-        this.vault = new Vault(keyFile, random);
+        this.vault = new ShareSealer(keyFile, random);
     }
 
     static Path sqliteFile(Path dir) {
@@ -115,18 +115,19 @@ final class StoreOpener {
                 .addMasterKeys(Store.randomBytes(random, SealingKey.LENGTH))
                 .build();
         database.change(Scope.ALL, sql -> {
-            if (Settings.get(sql, Settings.PIN).isPresent()) {
+            if (SettingsTable.get(sql, SettingsTable.PIN).isPresent()) {
                 throw wrongKeyFile(dir);
             }
-            Settings.put(sql, Settings.NEW_PIN, pin(secrets));
+            SettingsTable.put(sql, SettingsTable.NEW_PIN, pin(secrets));
         });
         keyFile.write(secrets);
         return secrets;
     }
 
     private ServerSecrets claim(Sql sql, ServerSecrets held) {
-        Optional<String> owner = Settings.get(sql, Settings.PIN);
-        String expected = owner.or(() -> Settings.get(sql, Settings.NEW_PIN)).orElseThrow(this::emptied);
+        Optional<String> owner = SettingsTable.get(sql, SettingsTable.PIN);
+        String expected =
+                owner.or(() -> SettingsTable.get(sql, SettingsTable.NEW_PIN)).orElseThrow(this::emptied);
         if (!expected.equals(pin(held))) {
             throw wrongKeyFile(dir);
         }
@@ -139,7 +140,7 @@ final class StoreOpener {
 
     private ServerSecrets claimForRestore(Sql sql, BackupHead backup) {
         ServerSecrets restored = backup.getSecrets();
-        Optional<String> owner = Settings.get(sql, Settings.PIN);
+        Optional<String> owner = SettingsTable.get(sql, SettingsTable.PIN);
         boolean sameServer = owner.equals(Optional.of(pin(restored)));
         boolean unused = ClientTable.all(sql).isEmpty();
         ServerSecrets held = keyFile.exists() ? keyFile.read() : null;
@@ -160,10 +161,10 @@ final class StoreOpener {
     }
 
     private static void setOwner(Sql sql, ServerSecrets secrets) {
-        Settings.put(sql, Settings.PIN, pin(secrets));
-        Settings.remove(sql, Settings.NEW_PIN);
+        SettingsTable.put(sql, SettingsTable.PIN, pin(secrets));
+        SettingsTable.remove(sql, SettingsTable.NEW_PIN);
         RestoreState.forget(sql);
-        Vault.setCurrent(sql, secrets.getMasterKeys(0));
+        ShareSealer.setCurrent(sql, secrets.getMasterKeys(0));
     }
 
     private SigningException emptied() {

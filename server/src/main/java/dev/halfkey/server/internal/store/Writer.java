@@ -69,7 +69,7 @@ final class Writer implements AutoCloseable {
                 && writes.stream().anyMatch(GroupCommit.Write::vouchesForWhatItRead)) {
             // PostgreSQL shows the rows of a commit whose wait for the standbys was cancelled, perhaps on another node.
             // Only a commit that changes something waits for the standbys, and it waits for all earlier commits too.
-            Settings.put(sql, Settings.PROBE, "");
+            SettingsTable.put(sql, SettingsTable.PROBE, "");
         }
         sql.commit();
         writes.clear();

@@ -10,7 +10,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.server.ServerAdmin;
-import dev.halfkey.server.internal.keys.Guards;
+import dev.halfkey.server.internal.keys.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyTable;
@@ -51,7 +51,7 @@ class BackupTest {
             Rows.guard(
                     old,
                     "k0",
-                    guard -> Guards.lock(guard, "CHECK", false).toBuilder()
+                    guard -> LockoutRules.lock(guard, "CHECK", false).toBuilder()
                             .setStrikes(2)
                             .setMark("m")
                             .setPerHour(7)
@@ -101,11 +101,11 @@ class BackupTest {
             Rows.guard(
                     store,
                     "k",
-                    guard -> Guards.lock(Guards.strike(guard), "CHECK", false).toBuilder()
+                    guard -> LockoutRules.lock(LockoutRules.strike(guard), "CHECK", false).toBuilder()
                             .setMark("m")
                             .setDisabled(true)
                             .build());
-            Rows.guard(store, "gone", guard -> Guards.lock(guard, "CHECK", true));
+            Rows.guard(store, "gone", guard -> LockoutRules.lock(guard, "CHECK", true));
             for (String name : List.of("gone", "reused")) {
                 Rows.erase(store, name, 1);
                 store.database().change(Scope.ALL, sql -> KeyTable.setDeleted(sql, Rows.id(name), true));
@@ -142,7 +142,7 @@ class BackupTest {
         try (Store store = Store.open(dir.resolve("live"), null)) {
             Rows.addKey(store, "k");
             Rows.addGeneration(store, "k", 2, true);
-            Rows.guard(store, "k", guard -> Guards.lock(guard, "CHECK", true));
+            Rows.guard(store, "k", guard -> LockoutRules.lock(guard, "CHECK", true));
             Backup.write(store, file(), PASSPHRASE);
             Rows.erase(store, "k", 2);
             Rows.addGeneration(store, "k", 2, false);

@@ -14,8 +14,8 @@ import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningServer;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyFile;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
@@ -82,7 +82,7 @@ class FailAtEveryStepTest {
             if (!writes.cutsShort(step, () -> Store.open(dir, url).close())) {
                 break;
             }
-            leftAKeyFile |= new KeyFile(dir).exists();
+            leftAKeyFile |= new MasterKeyFile(dir).exists();
             try (Store store = Store.open(dir, url)) {
                 Rows.addKey(store, "k");
                 assertEquals(List.of("k share 1"), Rows.shares(store, "k"));
@@ -219,7 +219,7 @@ class FailAtEveryStepTest {
 
     private void reset(FailingWrites writes) throws IOException {
         writes.emptyTables();
-        Files.delete(new KeyFile(dir).path());
+        Files.delete(new MasterKeyFile(dir).path());
     }
 
     private void restore(String url, BackupFile file) {

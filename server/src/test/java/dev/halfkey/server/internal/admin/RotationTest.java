@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.ServerSecrets;
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.Store;
-import dev.halfkey.server.internal.store.Vault;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import java.io.IOException;
@@ -44,7 +44,7 @@ class RotationTest {
     @Test
     void backup_onANodeThatMissedARotation_isRefusedAndCallsNoShareDamaged() throws IOException {
         String url = Backend.POSTGRES.create();
-        KeyFile stale = new KeyFile(Files.createDirectory(dir.resolve("two")));
+        MasterKeyFile stale = new MasterKeyFile(Files.createDirectory(dir.resolve("two")));
         try (Store one = Store.open(dir, url)) {
             stale.write(one.keyFile().read());
             try (Store two = Store.open(stale.dir(), url)) {
@@ -62,7 +62,7 @@ class RotationTest {
     @Test
     void rotate_onSeveralNodes_isStagedAndCanBeResumed() throws IOException {
         String url = Backend.POSTGRES.create();
-        KeyFile copy = new KeyFile(Files.createDirectory(dir.resolve("two")));
+        MasterKeyFile copy = new MasterKeyFile(Files.createDirectory(dir.resolve("two")));
         try (Store one = Store.open(dir, url)) {
             copy.write(one.keyFile().read());
             try (Store two = Store.open(copy.dir(), url)) {
@@ -73,7 +73,7 @@ class RotationTest {
                 rotation.stage();
                 ServerSecrets staged = one.keyFile().read();
                 copy.write(staged);
-                one.database().change(Scope.ALL, sql -> Vault.setCurrent(sql, staged.getMasterKeys(1)));
+                one.database().change(Scope.ALL, sql -> ShareSealer.setCurrent(sql, staged.getMasterKeys(1)));
                 Rows.addGeneration(two, "k", 2, true);
                 rotation.stage();
 

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.testing.Releases;
 import java.io.IOException;
@@ -103,8 +103,8 @@ class BackupCommandTest extends Shell {
     @Test
     void rotateAndBackup_writeThroughSymbolicLinks() throws IOException {
         ok("pin");
-        KeyFile real = new KeyFile(Files.createDirectory(dir.resolve("secrets")));
-        Path link = new KeyFile(serverDir()).path();
+        MasterKeyFile real = new MasterKeyFile(Files.createDirectory(dir.resolve("secrets")));
+        Path link = new MasterKeyFile(serverDir()).path();
         Files.createSymbolicLink(link, Files.move(link, real.path()));
         Files.createSymbolicLink(dir.resolve("latest"), real.dir().resolve("backup"));
         var old = real.read().getMasterKeys(0);

@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyFile;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.Store;
-import dev.halfkey.server.internal.store.Vault;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.testing.Expect;
@@ -91,7 +91,7 @@ class DamagedShareTest extends Shell {
     void rotate_resealsHealthyKeys_andKeepsTheOldMasterKeyUntilTheRepair(Backend backend) {
         open(backend);
         ok("backup", "--out", file("backup"));
-        KeyFile keyFile = store.keyFile();
+        MasterKeyFile keyFile = store.keyFile();
         var old = keyFile.read().getMasterKeys(0);
         damage("share");
 
@@ -101,8 +101,10 @@ class DamagedShareTest extends Shell {
             fails(7, "alice/bad", "rotate");
             assertFalse(before.equals(row("good").getMasterKeyId()));
             assertEquals(
-                    List.of(Vault.idOf(old), row("good").getMasterKeyId()),
-                    keyFile.read().getMasterKeysList().stream().map(Vault::idOf).toList());
+                    List.of(ShareSealer.idOf(old), row("good").getMasterKeyId()),
+                    keyFile.read().getMasterKeysList().stream()
+                            .map(ShareSealer::idOf)
+                            .toList());
         }
 
         ok("restore", file("backup"));

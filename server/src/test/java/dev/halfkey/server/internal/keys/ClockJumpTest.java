@@ -57,12 +57,13 @@ class ClockJumpTest extends TwoNodes {
                         .setMark("another node")
                         .setMarkExpiresMillis(tomorrow)
                         .build());
-        Gate.Pass pass = one.node.gate.join(Rows.id("k"), unused -> {}).orElseThrow();
+        DecryptionLease.Pass pass =
+                one.node.gate.join(Rows.id("k"), unused -> {}).orElseThrow();
 
         assertFalse(pass.tryEnter(
                 sql -> KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
 
-        assertTrue(guard().getMarkExpiresMillis() <= now() + Gate.LEASE.toMillis());
+        assertTrue(guard().getMarkExpiresMillis() <= now() + DecryptionLease.LEASE.toMillis());
         assertEquals("another node", guard().getMark());
         assertEquals(0, guard().getStrikes());
     }
@@ -72,7 +73,7 @@ class ClockJumpTest extends TwoNodes {
         Roster roster =
                 new Roster(List.of(new Pin(Rows.PIN), one.store.identity().pin()), true, 2);
         KeyInfo key = new KeyInfo(Rows.id("k").id(), Suites.of(Scheme.DKLS), Curve.P256, roster);
-        Tickets tickets = new Tickets(one.node);
+        ConnectionTickets tickets = new ConnectionTickets(one.node);
         long now = now();
         tickets.putSetup(key, Setup.NONE, now + DAY);
 

@@ -34,7 +34,7 @@ class RefusalAuditTest extends TwoNodes {
         assertEquals(List.of("refused", "aborted"), outcomes("sign"));
         assertEquals(honest.start().join(), cheating.start().join());
         assertTrue(rows().get(1).getDetail().startsWith("LEAKS"));
-        assertFalse(Guards.isLocked(guard()));
+        assertFalse(LockoutRules.isLocked(guard()));
     }
 
     @Test
@@ -45,7 +45,7 @@ class RefusalAuditTest extends TwoNodes {
 
         assertEquals(honest.start().join(), cheating.start().join());
         assertTrue(rows().get(1).getDetail().startsWith("LEAKS"));
-        assertFalse(Guards.isLocked(guard()));
+        assertFalse(LockoutRules.isLocked(guard()));
     }
 
     @Test

@@ -90,7 +90,7 @@ class ReleaseTest extends TwoNodes {
         Rows.erase(two.store, "k", 1);
 
         assertEquals("STALE", stale.sign());
-        assertFalse(Guards.isLocked(guard()));
+        assertFalse(LockoutRules.isLocked(guard()));
     }
 
     @Test
@@ -98,7 +98,7 @@ class ReleaseTest extends TwoNodes {
         Backend.setBroken(dir, url, true);
         assertEquals("UNAVAILABLE", one.plain("k", Script.SUCCEED).sign());
         assertEquals("UNAVAILABLE", one.plain("k", Script.CHEAT).sign());
-        assertFalse(Guards.isLocked(guard()));
+        assertFalse(LockoutRules.isLocked(guard()));
         assertTrue(one.node.locks.isUnstored(Rows.key(one.store, "k")));
         assertEquals("LOCKED", one.plain("k", Script.SUCCEED).sign());
 

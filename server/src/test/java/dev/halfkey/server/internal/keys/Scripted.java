@@ -66,7 +66,7 @@ final class Scripted implements AutoCloseable {
 
     /** A connection that holds one ticket. */
     final class Line {
-        final Session session;
+        final ClientSession session;
         private final AtomicReference<CompletableFuture<Answer>> awaited = new AtomicReference<>();
         private final Sign sign;
 
@@ -81,9 +81,10 @@ final class Scripted implements AutoCloseable {
                     .build();
             Roster roster = new Roster(List.of(pin, store.identity().pin()), true, 2);
             KeyInfo info = new KeyInfo(ref.getKeyId(), Suites.of(Scheme.DKLS), Curve.P256, roster);
-            Tickets.Grant grant = new Tickets.Grant(
+            ConnectionTickets.Grant grant = new ConnectionTickets.Grant(
                     new Caller(Rows.CLIENT, pin).target(ref),
-                    new Shares.Loaded(key, node.shares.context(info, ref.getGeneration()), new Puppet(gated, script)),
+                    new ShareCache.Loaded(
+                            key, node.shares.context(info, ref.getGeneration()), new Puppet(gated, script)),
                     Rows.guard(store, key).getEpoch(),
                     Setup.NONE);
             ByteString ticket = session.tickets

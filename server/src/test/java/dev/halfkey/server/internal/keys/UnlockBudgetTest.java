@@ -29,7 +29,7 @@ class UnlockBudgetTest extends TwoNodes {
 
         operator.unlock(Rows.CLIENT, "k");
 
-        assertFalse(Guards.isLocked(guard()));
+        assertFalse(LockoutRules.isLocked(guard()));
         assertStaysLocked("busy", "25 bits");
     }
 
@@ -41,14 +41,14 @@ class UnlockBudgetTest extends TwoNodes {
 
         operator.unlock(Rows.CLIENT, "k");
 
-        assertFalse(Guards.isLocked(guard()));
+        assertFalse(LockoutRules.isLocked(guard()));
         assertStaysLocked("busy", "25 bits");
     }
 
     @Test
     void strike_isChargedLikeAFailedCheck() {
         setSignatures("k", MOST_FOR_TWO_FAILURES);
-        Rows.guard(one.store, "k", Guards::strike);
+        Rows.guard(one.store, "k", LockoutRules::strike);
         assertEquals("LOCKED", one.gated("k", Script.CHEAT).sign());
 
         assertStaysLocked("k", "25 bits");
@@ -80,12 +80,12 @@ class UnlockBudgetTest extends TwoNodes {
     @Test
     void merge_withAnEarlierBackup_forgetsNoCharge() {
         Guard early = guard();
-        Rows.guard(one.store, "k", Guards::strike);
+        Rows.guard(one.store, "k", LockoutRules::strike);
         assertEquals("LOCKED", one.gated("k", Script.CHEAT).sign());
         operator.unlock(Rows.CLIENT, "k");
 
-        assertEquals(guard(), Guards.merge(guard(), early));
-        assertEquals(guard(), Guards.merge(early, guard()));
+        assertEquals(guard(), LockoutRules.merge(guard(), early));
+        assertEquals(guard(), LockoutRules.merge(early, guard()));
     }
 
     @Test
@@ -113,6 +113,6 @@ class UnlockBudgetTest extends TwoNodes {
 
     private void assertStaysLocked(String key, String bits) {
         error(ErrorCode.LOCKED, () -> operator.unlock(Rows.CLIENT, key), bits);
-        assertTrue(Guards.isLocked(Rows.guard(one.store, key)));
+        assertTrue(LockoutRules.isLocked(Rows.guard(one.store, key)));
     }
 }

@@ -50,8 +50,8 @@ class LimitsTest extends Serving {
         Peer.assertClosed(stranger.socket);
 
         Peer alice = Peer.enrolled(server, "alice");
-        refused(Code.REFUSED, "token is used", alice.ask(sized(Requests.MAX_STRUCTURE_BYTES, enroll)));
-        refused(Code.BAD_REQUEST, "limit of 8 KiB", alice.ask(sized(Requests.MAX_STRUCTURE_BYTES + 1, enroll)));
+        refused(Code.REFUSED, "token is used", alice.ask(sized(RequestParser.MAX_STRUCTURE_BYTES, enroll)));
+        refused(Code.BAD_REQUEST, "limit of 8 KiB", alice.ask(sized(RequestParser.MAX_STRUCTURE_BYTES + 1, enroll)));
 
         KeyRef key = alice.createKey("k".repeat(Wire.MAX_NAME_LENGTH));
         Context context = alice.context(Scheme.FROST, Curve.ED25519, "long");

@@ -26,7 +26,7 @@ import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 
-/** The far end of a real {@link Connection}, joined to it just above TLS: there is no socket and no new handshake. */
+/** The far end of a real connection, joined to it just above TLS: there is no socket and no new handshake. */
 public final class PlainPeer extends ChannelOutboundHandlerAdapter implements AutoCloseable {
     private final Channel channel = new LocalChannel();
     private final BlockingQueue<Optional<Response>> answers = new LinkedBlockingQueue<>();
@@ -45,7 +45,7 @@ public final class PlainPeer extends ChannelOutboundHandlerAdapter implements Au
                 return channel.newSucceededFuture();
             }
         };
-        channel.pipeline().addLast(unused, this, new Connection(listener, channel));
+        channel.pipeline().addLast(unused, this, new ClientConnection(listener, channel));
         localLoop.register(channel).sync();
         context = channel.pipeline().context(this);
         context.fireChannelActive().fireUserEventTriggered(SslHandshakeCompletionEvent.SUCCESS);

@@ -29,7 +29,7 @@ class UnreadOutputTest {
                 Node node = new Node(store, request -> Decision.allow(), limits, metrics);
                 Listener listener = new Listener(node, store.identity(), limits, metrics)) {
             EmbeddedChannel channel = new EmbeddedChannel();
-            channel.pipeline().addLast(new Connection(listener, channel));
+            channel.pipeline().addLast(new ClientConnection(listener, channel));
 
             channel.write(Unpooled.wrappedBuffer(new byte[60 << 10]));
             channel.pipeline().fireChannelReadComplete();

@@ -102,7 +102,7 @@ class PostgresNetworkTest {
             long fewest = Long.MAX_VALUE;
             for (int i = 0; i < 10; i++) {
                 long before = relay.chunksSent();
-                store.database().change(Scope.ALL, sql -> Settings.put(sql, "name", "value"));
+                store.database().change(Scope.ALL, sql -> SettingsTable.put(sql, "name", "value"));
                 fewest = Math.min(fewest, relay.chunksSent() - before);
             }
             assertEquals(4, fewest, "begin, lock, write and commit");

@@ -113,7 +113,7 @@ class ReplicationTest {
             postgres.stopStandby();
 
             Future<String> write = inBackground(() -> store.database().write(Scope.ALL, sql -> {
-                Settings.put(sql, "name", "value");
+                SettingsTable.put(sql, "name", "value");
                 return sql.one("SHOW synchronous_commit", Sql.Columns::text).orElseThrow();
             }));
             Waiting.until(() -> write.isDone() || postgres.hasWaitingCommit());

@@ -75,12 +75,12 @@ class StoreTest {
         String url = backend.create();
         try (Store store = Store.open(dir, url)) {
             Runnable audited = () -> store.database().change(Scope.ALL, sql -> {
-                Settings.put(sql, "name", "value");
+                SettingsTable.put(sql, "name", "value");
                 AuditTable.add(sql, AuditRow.newBuilder(), AuditTable.DONE, "");
             });
             Backend.setBroken(dir, url, true);
             assertThrows(StoreFailure.class, audited::run);
-            assertEquals(Optional.empty(), store.database().read(sql -> Settings.get(sql, "name")));
+            assertEquals(Optional.empty(), store.database().read(sql -> SettingsTable.get(sql, "name")));
 
             Backend.setBroken(dir, url, false);
             audited.run();
@@ -99,7 +99,7 @@ class StoreTest {
                             + " BEGIN SELECT RAISE(ABORT, 'full'); END");
             assertThrows(
                     StoreFailure.class,
-                    () -> store.database().change(Scope.ALL, sql -> Settings.put(sql, "name", "x".repeat(2000))));
+                    () -> store.database().change(Scope.ALL, sql -> SettingsTable.put(sql, "name", "x".repeat(2000))));
             assertFalse(store.database().isHealthy());
 
             Backend.execute(dir, null, "DROP TRIGGER nearly_full");
@@ -128,13 +128,13 @@ class StoreTest {
     void open_withAnotherServersFolderOrANewerSchema_isRefused(Backend backend) throws IOException {
         String url = backend.create();
         Store.open(dir, url).close();
-        Path keyFile = new KeyFile(dir).path();
+        Path keyFile = new MasterKeyFile(dir).path();
         Path away = Files.move(keyFile, dir.resolve("away"));
 
         error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, url), "master.key");
         assertFalse(Files.exists(keyFile));
         Store.open(dir.resolve("other"), null).close();
-        Files.copy(new KeyFile(dir.resolve("other")).path(), keyFile);
+        Files.copy(new MasterKeyFile(dir.resolve("other")).path(), keyFile);
         error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, url), "master.key");
         Files.write(keyFile, Arrays.copyOf(Files.readAllBytes(away), 100));
         error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, url), "damaged");

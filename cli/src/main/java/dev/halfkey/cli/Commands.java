@@ -1,0 +1,57 @@
+package dev.halfkey.cli;
+
+import java.util.List;
+
+/** The subcommands. A switch loads only the class that is asked for. */
+final class Commands {
+    /** In the order in which help lists them. */
+    static final List<String> NAMES = List.of(
+            "enroll",
+            "keygen",
+            "import",
+            "pubkey",
+            "sign",
+            "verify",
+            "csr",
+            "cert",
+            "list",
+            "show",
+            "servers",
+            "trust",
+            "refresh",
+            "retire",
+            "delete",
+            "backup",
+            "restore",
+            "passphrase",
+            "ssh-agent",
+            "completion");
+
+    private Commands() {}
+
+    static Subcommand create(String name) {
+        return switch (name) {
+            case "enroll" -> new EnrollCommand();
+            case "keygen" -> new KeygenCommand();
+            case "import" -> new ImportCommand();
+            case "pubkey" -> new PubkeyCommand();
+            case "sign" -> new SignCommand();
+            case "verify" -> new VerifyCommand();
+            case "csr" -> new CsrCommand();
+            case "cert" -> new CertCommand();
+            case "list" -> new ListCommand();
+            case "show" -> new ShowCommand();
+            case "servers" -> new ServersCommand();
+            case "trust" -> new TrustCommand();
+            case "refresh" -> new RefreshCommand();
+            case "retire" -> new RetireCommand();
+            case "delete" -> new DeleteCommand();
+            case "backup" -> new BackupCommand();
+            case "restore" -> new RestoreCommand();
+            case "passphrase" -> new PassphraseCommand();
+            case "ssh-agent" -> new SshAgentCommand();
+            case "completion" -> new CompletionCommand();
+            default -> throw new IllegalArgumentException(name);
+        };
+    }
+}

@@ -1,0 +1,79 @@
+package dev.halfkey.cli;
+
+import dev.halfkey.client.ClientOptions;
+import dev.halfkey.client.SigningClient;
+import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.common.Passphrase;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A subcommand that opens the home. */
+abstract class HomeCommand extends Subcommand {
+    @Option(names = "--home", paramLabel = "DIR", order = 100, description = "Use this home, not HALFKEY_HOME.")
+    @Nullable
+    Path home;
+
+    @Option(
+            names = "--passphrase-file",
+            paramLabel = "FILE",
+            order = 101,
+            description = "Read the home's passphrase from the first line of this file.")
+    @Nullable
+    String passphraseFile;
+
+    @Option(names = "--timeout", paramLabel = "SECONDS", order = 102, description = "Give up on a server (default 30).")
+    int timeoutSeconds = -1;
+
+    /** Opens a home that must exist. */
+    final SigningClient open(Terminal terminal) {
+        ClientOptions options = options();
+        return openAndWipe(terminal, passphrase(terminal), options);
+    }
+
+    /** Opens the home with a passphrase that the caller has, and wipes that. */
+    final SigningClient openAndWipe(Terminal terminal, char[] passphrase, ClientOptions options) {
+        return Passphrase.lend(passphrase, lent -> SigningClient.open(home(terminal), lent, options));
+    }
+
+    /** Returns the passphrase of a home that must exist. */
+    final char[] passphrase(Terminal terminal) {
+        checkExists(terminal);
+        return source("Passphrase for " + home(terminal)).read(terminal);
+    }
+
+    final Passphrase source(String prompt) {
+        return new Passphrase(prompt, "--passphrase-file", passphraseFile, "HALFKEY_PASSPHRASE");
+    }
+
+    final boolean exists(Terminal terminal) {
+        return SigningClient.exists(home(terminal));
+    }
+
+    private void checkExists(Terminal terminal) {
+        Path path = home(terminal);
+        if (!exists(terminal)) {
+            if (!Files.isRegularFile(path)) {
+                // This tells of a home that cannot be read, or that has lost the file with its data key.
+                SigningClient.open(path, new char[0]).close();
+            }
+            throw Home.missing(path);
+        }
+    }
+
+    final Path home(Terminal terminal) {
+        if (home != null) {
+            return home;
+        }
+        String chosen = terminal.variable("HALFKEY_HOME");
+        return chosen == null ? SigningClient.defaultHome() : Streams.path(chosen);
+    }
+
+    final ClientOptions options() {
+        return timeoutSeconds == -1
+                ? ClientOptions.defaults()
+                : ClientOptions.defaults().withTimeout(Duration.ofSeconds(timeoutSeconds));
+    }
+}

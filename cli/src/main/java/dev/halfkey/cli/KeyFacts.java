@@ -1,0 +1,55 @@
+package dev.halfkey.cli;
+
+import dev.halfkey.KeySpec;
+import dev.halfkey.client.KeyFormat;
+import dev.halfkey.client.SigningKey;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What {@code list} and {@code show} say about a key. */
+final class KeyFacts {
+    static final String DAMAGED = "damaged";
+
+    private KeyFacts() {}
+
+    static Map<String, Object> json(SigningKey key) {
+        KeySpec spec = key.spec();
+        Map<String, Object> facts = new LinkedHashMap<>();
+        facts.put("name", key.name());
+        facts.put("scheme", spec.scheme());
+        facts.put("curve", key.curve());
+        facts.put("publicKey", text(key, KeyFormat.HEX));
+        facts.put("parties", spec.parties());
+        facts.put("signers", spec.signers());
+        facts.put("sharesToRecover", key.sharesToRecover());
+        facts.put("generation", key.generation());
+        facts.put("oldShares", key.hasOldShares());
+        facts.put("imported", key.isImported());
+        facts.put("created", created(key));
+        facts.put("aliases", key.aliases());
+        facts.put("state", state(key));
+        return facts;
+    }
+
+    static Map<String, Object> jsonOfDamaged(String name) {
+        Map<String, Object> facts = new LinkedHashMap<>();
+        facts.put("name", name);
+        facts.put("state", DAMAGED);
+        return facts;
+    }
+
+    static String state(SigningKey key) {
+        return key.isBeingDeleted() ? "deleting" : "active";
+    }
+
+    static String text(SigningKey key, KeyFormat format) {
+        return new String(key.verifyingKey().encode(format), StandardCharsets.US_ASCII);
+    }
+
+    static Instant created(SigningKey key) {
+        return key.created().truncatedTo(ChronoUnit.SECONDS);
+    }
+}

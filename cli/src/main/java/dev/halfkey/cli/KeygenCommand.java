@@ -1,0 +1,32 @@
+package dev.halfkey.cli;
+
+import dev.halfkey.Curve;
+import dev.halfkey.KeySpec;
+import dev.halfkey.Scheme;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Create a key, together with its servers.",
+        footer = {
+            "  halfkey keygen release",
+            "  halfkey keygen wallet --curve secp256k1 --scheme lindell",
+            "  halfkey keygen team --curve Ed25519 --parties local,east,west --signers 2"
+        })
+final class KeygenCommand extends NewKeyCommand {
+    @Option(
+            names = "--curve",
+            paramLabel = "CURVE",
+            completionCandidates = Choices.Curves.class,
+            description = "${COMPLETION-CANDIDATES} (default: P-256, or Ed25519 for frost).")
+    @Nullable
+    Curve curve;
+
+    @Override
+    void runOnKey(Terminal terminal) {
+        Curve usual = scheme == Scheme.FROST ? Curve.ED25519 : Curve.P256;
+        KeySpec spec = spec(curve == null ? usual : curve);
+        deal(terminal, "Created", client -> client.createKey(name, spec));
+    }
+}

@@ -1,0 +1,51 @@
+package dev.halfkey.cli;
+
+import dev.halfkey.KeySpec;
+import dev.halfkey.client.KeyFormat;
+import dev.halfkey.client.SigningClient;
+import dev.halfkey.client.SigningKey;
+import dev.halfkey.common.Json;
+import dev.halfkey.common.Table;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Describe a key: who holds it, who signs and who could steal it.",
+        footer = "  halfkey show release")
+final class ShowCommand extends KeyCommand {
+    @Option(names = "--json", description = "Print an object.")
+    boolean json;
+
+    @Override
+    void runOnKey(Terminal terminal) {
+        try (SigningClient client = open(terminal)) {
+            SigningKey key = client.key(name);
+            if (json) {
+                terminal.result(Json.of(KeyFacts.json(key)));
+            } else {
+                describe(key).print(terminal::result);
+            }
+        }
+    }
+
+    private static Table describe(SigningKey key) {
+        KeySpec spec = key.spec();
+        String ofAll = " of " + spec.parties().size() + " parties";
+        String old = key.hasOldShares() ? ", with older shares kept until 'halfkey retire " + key.name() + "'" : "";
+        Table table = new Table()
+                .row("Name", key.name())
+                .row("Scheme", spec.scheme())
+                .row("Curve", key.curve())
+                .row("Public key", KeyFacts.text(key, KeyFormat.HEX))
+                .row("Parties", String.join(", ", spec.parties()))
+                .row("To sign", spec.signers() + ofAll)
+                .row("To steal the key", key.sharesToRecover() + ofAll)
+                .row("Generation", key.generation() + old)
+                .row("Origin", key.isImported() ? "imported, so it once existed whole" : "generated in shares")
+                .row("Created", KeyFacts.created(key));
+        if (key.isBeingDeleted()) {
+            table.row("State", "being deleted; finish with 'halfkey delete " + key.name() + " --yes'");
+        }
+        return key.aliases().isEmpty() ? table : table.row("KeyStore aliases", String.join(", ", key.aliases()));
+    }
+}

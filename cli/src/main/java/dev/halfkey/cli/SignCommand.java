@@ -1,0 +1,168 @@
+package dev.halfkey.cli;
+
+import dev.halfkey.Hash;
+import dev.halfkey.SignatureValue;
+import dev.halfkey.client.SigningKey;
+import dev.halfkey.common.Json;
+import dev.halfkey.common.Text;
+import dev.halfkey.internal.Suites;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Sign files, or a digest.",
+            "A signature is printed as base64, or written as binary with --out or --suffix."
+        },
+        footer = {
+            "  halfkey sign release app.tar.gz --out app.sig",
+            "  halfkey sign release dist/*.jar --suffix .sig",
+            "  halfkey sign wallet --digest HEX --format recoverable --json"
+        })
+final class SignCommand extends ChildKeyCommand {
+    enum Format {
+        DER,
+        RAW,
+        RECOVERABLE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    @Parameters(index = "1..*", paramLabel = "FILE", description = "What to sign; - is standard input.")
+    List<String> files = new ArrayList<>();
+
+    @Mixin
+    DigestOptions input = new DigestOptions();
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "der (the default), raw (r, s) or recoverable (r, s, recovery id). Ed25519 is always raw.")
+    Format format = Format.DER;
+
+    @Option(names = "--out", paramLabel = "FILE", description = "Write the one signature to this file.")
+    @Nullable
+    String out;
+
+    @Option(names = "--suffix", paramLabel = "EXT", description = "Write each signature beside its file, as FILE+EXT.")
+    @Nullable
+    String suffix;
+
+    @Option(names = "--json", description = "Print an object a line, with the signature, its bytes and its time.")
+    boolean json;
+
+    @Option(
+            names = "--send-message",
+            description = "Send each file whole, up to 4 MiB, for the server's policy to read.")
+    boolean sendMessage;
+
+    @Override
+    void runOnKey(Terminal terminal) {
+        byte[] digest = input.digest(!files.isEmpty());
+        checkOptions();
+        files.forEach(Streams::checkReadable);
+        List<Destination> destinations = destinations(terminal);
+        withKey(terminal, key -> {
+            if (format == Format.RECOVERABLE
+                    && !Suites.algorithm(key.algorithm()).hasRecoveryId()) {
+                throw bad(key.algorithm() + " signatures have no recovery id. Leave --format out.");
+            }
+            for (int i = 0; i < Math.max(1, files.size()); i++) {
+                long start = System.nanoTime();
+                SignatureValue signature = digest == null ? sign(key, files.get(i), terminal) : sign(key, digest);
+                long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+                if (!destinations.isEmpty()) {
+                    destinations.get(i).write(encode(signature), terminal);
+                }
+                if (json || destinations.isEmpty()) {
+                    terminal.result(line(signature, digest == null ? files.get(i) : null, millis));
+                }
+            }
+        });
+    }
+
+    private void checkOptions() {
+        if (out != null && (files.size() > 1 || suffix != null)) {
+            throw bad("--out takes one signature. For several files use --suffix .sig alone.");
+        }
+        if (suffix != null && (files.isEmpty() || files.contains(Streams.STANDARD))) {
+            throw bad("--suffix needs named files. Use --out.");
+        }
+        if (sendMessage && files.isEmpty()) {
+            throw bad("--send-message needs the message, not its digest. Give a FILE.");
+        }
+        if (json && Streams.STANDARD.equals(out)) {
+            throw bad("--json and '--out -' both write to standard output. Choose one.");
+        }
+        if (Collections.frequency(files, Streams.STANDARD) > 1) {
+            throw bad("Standard input ('-') is named twice. Name it once.");
+        }
+    }
+
+    private List<Destination> destinations(Terminal terminal) {
+        List<String> names = new ArrayList<>();
+        if (out != null) {
+            names.add(out);
+        } else if (suffix != null) {
+            files.forEach(file -> names.add(file + suffix));
+        }
+        return Destination.all(names, files, this, terminal);
+    }
+
+    private SignatureValue sign(SigningKey key, byte[] digest) {
+        return input.hash == null ? key.signDigest(digest) : key.signDigest(digest, input.hash);
+    }
+
+    private SignatureValue sign(SigningKey key, String file, Terminal terminal) {
+        Hash hash = input.hashFor(Suites.algorithm(key.algorithm()), key.curve());
+        try (InputStream message = Streams.open(file, terminal)) {
+            return (sendMessage ? key.sendingMessages() : key).sign(message, hash);
+        } catch (IOException e) {
+            throw Streams.failure("read", file, e);
+        }
+    }
+
+    private byte[] encode(SignatureValue signature) {
+        if (format != Format.RECOVERABLE) {
+            return format == Format.DER ? signature.encoded() : signature.raw();
+        }
+        byte[] raw = signature.raw();
+        byte[] recoverable = Arrays.copyOf(raw, raw.length + 1);
+        recoverable[raw.length] = (byte) signature.recoveryId();
+        return recoverable;
+    }
+
+    private String line(SignatureValue signature, @Nullable String file, long millis) {
+        String base64 = Base64.getEncoder().encodeToString(encode(signature));
+        if (!json) {
+            return file == null || files.size() == 1 ? base64 : base64 + "  " + Text.printable(file);
+        }
+        Map<String, Object> members = new LinkedHashMap<>();
+        if (file != null) {
+            members.put("file", file);
+        }
+        members.put("signature", base64);
+        members.put("bytesSent", signature.traffic().bytesSent());
+        members.put("bytesReceived", signature.traffic().bytesReceived());
+        members.put("roundTrips", signature.traffic().roundTrips());
+        members.put("millis", millis);
+        return Json.of(members);
+    }
+}

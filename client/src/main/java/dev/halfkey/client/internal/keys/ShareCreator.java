@@ -1,0 +1,131 @@
+package dev.halfkey.client.internal.keys;
+
+import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.net.Failure;
+import dev.halfkey.client.internal.net.Pool;
+import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.identity.Identity;
+import dev.halfkey.internal.protocol.ClientShare;
+import dev.halfkey.internal.protocol.Context;
+import dev.halfkey.internal.protocol.KeyInfo;
+import dev.halfkey.internal.protocol.Roster;
+import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.proto.store.HeldGeneration;
+import dev.halfkey.proto.wire.Error;
+import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.proto.wire.KeyRef;
+import dev.halfkey.proto.wire.Request;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** The Prepare step of creation and refresh. It ends with a share that every server holds as pending. */
+final class ShareCreator {
+    /** How many unfinished runs one operation clears away before it gives way to whoever keeps starting them. */
+    private static final int MAX_CLEARINGS = 3;
+
+    /**
+     * What to deal.
+     *
+     * @param opening makes the request that carries the first message, given the new generation
+     */
+    record Job(
+            KeyInfo key,
+            Identity identity,
+            long number,
+            Function<Context, Step<ClientShare>> start,
+            BiFunction<Generation, ByteString, Request> opening) {}
+
+    private final Servers servers;
+    private final ProtocolRunner runner;
+    private final CommitCoordinator verdicts;
+    private final Threads threads;
+    private final SecureRandom random;
+
+    ShareCreator(
+            Servers servers, ProtocolRunner runner, CommitCoordinator verdicts, Threads threads, SecureRandom random) {
+        this.servers = servers;
+        this.runner = runner;
+        this.verdicts = verdicts;
+        this.threads = threads;
+        this.random = random;
+    }
+
+    static ByteString newId(SecureRandom random) {
+        byte[] id = new byte[KeyInfo.ID_BYTES];
+        random.nextBytes(id);
+        return ByteString.copyFrom(id);
+    }
+
+    /** Deals a generation. The caller holds the key's lock, and has settled any generation that it stored earlier. */
+    HeldGeneration deal(Job job, Call call) throws Failure {
+        Retry retry = new Retry(call);
+        int clearings = 0;
+        while (true) {
+            try {
+                return attempt(job, call);
+            } catch (RunFailedException failed) {
+                Failure pending = failed.failures().values().stream()
+                        .filter(failure -> failure.is(Error.Code.PENDING))
+                        .findFirst()
+                        .orElse(null);
+                if (pending != null && clearings++ < MAX_CLEARINGS) {
+                    clear(job, pending.error(), call);
+                } else if (!retry.allows(failed)) {
+                    throw failed;
+                }
+            }
+        }
+    }
+
+    /** Fences a run whose share the client never stored. An unfinished creation has its own key id and roster. */
+    private void clear(Job job, Error pending, Call call) throws Failure {
+        KeyInfo key = job.number() == 1 ? Suites.read(pending.getPendingKey()) : job.key();
+        KeyRef ref = KeyRef.newBuilder()
+                .setKeyId(key.id())
+                .setGeneration(pending.getPending())
+                .build();
+        verdicts.fence(key.roster(), ref, null, call);
+    }
+
+    private HeldGeneration attempt(Job job, Call call) throws Failure {
+        Generation generation = Generation.newBuilder()
+                .setNumber(job.number())
+                .setId(newId(random))
+                .build();
+        Context context = new Context(job.key(), generation, job.identity(), random, threads.workers());
+        Roster roster = job.key().roster();
+        Fanout.Question<Lease> acquire = (party, branch) -> {
+            Pool pool = servers.pool(roster.parties().get(party));
+            return new Lease(pool, pool.acquire(branch));
+        };
+        Fanout<Lease> leases = servers.permits()
+                .holding(
+                        roster.servers().size(),
+                        call,
+                        () -> Fanout.ask(roster.servers(), call, threads.network(), acquire));
+        try {
+            if (!leases.failures().isEmpty()) {
+                throw new RunFailedException(leases.failures(), true);
+            }
+            Map<Integer, Lease> all = new HashMap<>(leases.answers());
+            ClientShare share = runner.drive(
+                            all,
+                            () -> job.start().apply(context),
+                            (party, payload) -> job.opening().apply(generation, payload),
+                            call)
+                    .result();
+            return HeldGeneration.newBuilder()
+                    .setGeneration(generation)
+                    .setShare(ByteString.copyFrom(share.encode()))
+                    .build();
+        } finally {
+            leases.answers().values().forEach(Lease::release);
+        }
+    }
+}

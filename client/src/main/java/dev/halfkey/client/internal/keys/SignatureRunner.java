@@ -1,0 +1,151 @@
+package dev.halfkey.client.internal.keys;
+
+import dev.halfkey.client.internal.keys.HeldKey.Held;
+import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.net.ConnectionSecrets;
+import dev.halfkey.client.internal.net.Failure;
+import dev.halfkey.internal.codec.Wire;
+import dev.halfkey.internal.protocol.ClientShare;
+import dev.halfkey.internal.protocol.Context;
+import dev.halfkey.internal.protocol.RawSignature;
+import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.proto.wire.Error;
+import dev.halfkey.proto.wire.Request;
+import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.proto.wire.Ticket;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one signature with one generation. Every try has new tickets and new randomness. */
+final class SignatureRunner {
+    /** How long a run waits for a slow server when another could take its place. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final TicketFetcher tickets;
+    private final ProtocolRunner runner;
+    private final ExecutorService workers;
+    private final SecureRandom random;
+
+    SignatureRunner(TicketFetcher tickets, ProtocolRunner runner, ExecutorService workers, SecureRandom random) {
+        this.tickets = tickets;
+        this.runner = runner;
+        this.workers = workers;
+        this.random = random;
+    }
+
+    /** Signs. {@code message} is sent in place of the digest, if it is given. */
+    RawSignature sign(HeldKey key, Held held, SignRequest request, @Nullable ByteString message, Call call)
+            throws Failure {
+        Quorum quorum = new Quorum(key.info().roster(), call);
+        while (true) {
+            try {
+                Map<Integer, Lease> leases = tickets.gather(key.info(), held, quorum, call);
+                RawSignature signature =
+                        attempt(key, held, request, message, leases, quorum.hasSpare() ? call.atMost(PATIENCE) : call);
+                precompute(held);
+                return signature;
+            } catch (RunFailedException failed) {
+                quorum.absorb(failed);
+            }
+        }
+    }
+
+    private RawSignature attempt(
+            HeldKey key,
+            Held held,
+            SignRequest request,
+            @Nullable ByteString message,
+            Map<Integer, Lease> leases,
+            Call call)
+            throws RunFailedException {
+        try {
+            Map<Integer, ByteString> ticketIds = new HashMap<>();
+            Map<Integer, ClientShare.Offer> offers = new HashMap<>();
+            leases.forEach((party, lease) -> {
+                ConnectionSecrets secrets = lease.connection().secrets();
+                Ticket ticket = Objects.requireNonNull(secrets.takeTicket(held.ref()));
+                ticketIds.put(party, ticket.getId());
+                offers.put(
+                        party,
+                        new ClientShare.Offer(ticket.getPayload(), Objects.requireNonNull(secrets.setup(key.info()))));
+            });
+            Context context = new Context(key.info(), held.ref().getGeneration(), key.identity(), random, workers);
+            ProtocolRunner.Finished<RawSignature> finished = runner.drive(
+                    leases,
+                    () -> held.share().sign(context, request, offers),
+                    (party, payload) -> wrap(
+                            request,
+                            message,
+                            Sign.newBuilder()
+                                    .setKey(held.ref())
+                                    .setTicketId(Objects.requireNonNull(ticketIds.get(party)))
+                                    .setPayload(payload)),
+                    call);
+            finished.last().forEach((party, response) -> {
+                if (response.hasTicket()) {
+                    secrets(leases, party).putTicket(held.ref(), response.getTicket());
+                }
+            });
+            return finished.result();
+        } catch (RunFailedException failed) {
+            failed.failures().forEach((party, failure) -> {
+                if (failure.is(Error.Code.NO_TICKET)) {
+                    secrets(leases, party).clear();
+                }
+            });
+            throw failed;
+        } finally {
+            leases.values().forEach(Lease::release);
+        }
+    }
+
+    private static ConnectionSecrets secrets(Map<Integer, Lease> leases, int party) {
+        return Objects.requireNonNull(leases.get(party)).connection().secrets();
+    }
+
+    private static Request wrap(SignRequest request, @Nullable ByteString message, Sign.Builder sign) {
+        Request.Builder wrapped = Request.newBuilder();
+        if (request.hash() != null) {
+            sign.setHash(request.hash().name());
+        }
+        if (message == null) {
+            sign.setDigest(request.input());
+        } else {
+            sign.setMessage(message);
+            wrapped.addRequiredFeatures(Wire.FEATURE_MESSAGE);
+        }
+        if (!request.path().isRoot()) {
+            sign.setPath(request.path().encode());
+            wrapped.addRequiredFeatures(Wire.FEATURE_PATH);
+        }
+        return wrapped.setSign(sign).build();
+    }
+
+    /** A key that has signed is likely to sign again, so the scheme gets to work ahead on a background thread. */
+    private void precompute(Held held) {
+        if (held.share().precomputes() && held.precomputing().compareAndSet(false, true)) {
+            try {
+                workers.execute(() -> {
+                    try {
+                        boolean more = true;
+                        while (more && !workers.isShutdown()) {
+                            more = held.share().precompute(random);
+                        }
+                    } finally {
+                        held.precomputing().set(false);
+                    }
+                });
+            } catch (RejectedExecutionException e) {
+                // The client is closing.
+            }
+        }
+    }
+}

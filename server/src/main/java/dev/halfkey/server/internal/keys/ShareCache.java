@@ -1,0 +1,129 @@
+package dev.halfkey.server.internal.keys;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.protocol.Abort;
+import dev.halfkey.internal.protocol.Context;
+import dev.halfkey.internal.protocol.KeyInfo;
+import dev.halfkey.internal.protocol.ServerShare;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.proto.wire.KeyDescription;
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.Store;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+
+/** Decoded shares, with the most recently used kept in memory. Being here gives a share no right to sign. */
+public final class ShareCache {
+    /** A share ready for use. */
+    record Loaded(String name, Context context, ServerShare share) {
+        KeyInfo info() {
+            return context.key();
+        }
+    }
+
+    /** The time tells a generation from a later one that a client gave the same id. */
+    private record Name(KeyId key, Generation generation, long createdMillis) {}
+
+    private record Cached(Loaded loaded, long loadedNanos) {}
+
+    /** So long may a share that another node erased stay in this one's memory. */
+    private static final Duration LIFE = Duration.ofMinutes(10);
+
+    private final Store store;
+    private final Executor allCores;
+    private final int capacity;
+    private final Map<Name, Cached> cache = new LinkedHashMap<>(16, 0.75f, true);
+
+    ShareCache(Store store, Executor allCores, int capacity) {
+        this.store = store;
+        this.allCores = allCores;
+        this.capacity = capacity;
+    }
+
+    /** Reads the description of a stored key. */
+    public static KeyInfo info(KeyRow key) {
+        return Suites.read(description(key));
+    }
+
+    /** Returns the description of a stored key, whether or not this release has its scheme. */
+    public static KeyDescription description(KeyRow key) {
+        try {
+            return KeyDescription.parseFrom(key.getDescription());
+        } catch (IOException e) {
+            throw unreadable(key);
+        }
+    }
+
+    /** Decodes a stored share, and wipes the bytes. */
+    public static ServerShare decode(KeyRow key, KeyInfo info, byte[] encoded) {
+        try {
+            return info.suite().serverShare(info, encoded);
+        } catch (Abort e) {
+            throw unreadable(key);
+        } finally {
+            Arrays.fill(encoded, (byte) 0);
+        }
+    }
+
+    Context context(KeyInfo key, Generation generation) {
+        Executor workers = key.suite().isSlowToCreate() ? allCores : Runnable::run;
+        return new Context(key, generation, store.identity(), store.random(), workers);
+    }
+
+    /** Returns a share that the database was just seen to hold. */
+    Loaded get(KeyRow key, Generation generation, long createdMillis) {
+        Name name = new Name(KeyId.of(key), generation, createdMillis);
+        synchronized (this) {
+            Cached cached = cache.get(name);
+            if (cached != null) {
+                return cached.loaded();
+            }
+        }
+        GenerationRow row = store.database()
+                .read(sql -> GenerationTable.find(sql, name.key(), generation))
+                .orElseThrow(() -> new Refusal(Code.BUSY, "The key is being changed. Try again shortly."));
+        Loaded loaded = load(key, row);
+        synchronized (this) {
+            cache.put(name, new Cached(loaded, System.nanoTime()));
+            if (cache.size() > capacity) {
+                Iterator<Name> eldest = cache.keySet().iterator();
+                eldest.next();
+                eldest.remove();
+            }
+        }
+        return loaded;
+    }
+
+    Loaded load(KeyRow key, GenerationRow row) {
+        KeyInfo info = info(key);
+        ServerShare share = decode(key, info, store.vault().open(key, row));
+        return new Loaded(key.getName(), context(info, row.getGeneration()), share);
+    }
+
+    synchronized void forget(KeyId key) {
+        cache.keySet().removeIf(name -> name.key().equals(key));
+    }
+
+    synchronized void expire() {
+        long now = System.nanoTime();
+        cache.values().removeIf(cached -> now - cached.loadedNanos() > LIFE.toNanos());
+    }
+
+    private static SigningException unreadable(KeyRow key) {
+        return new SigningException(
+                ErrorCode.DAMAGED_STORE,
+                "The server cannot read its share of " + key.getClient() + "/" + key.getName()
+                        + ". Upgrade the server, or restore a backup.");
+    }
+}
