@@ -24,7 +24,7 @@ class HomeLifeTest extends WithServer {
 
         assertEquals(
                 "[{\"name\":\"office\",\"address\":\"" + rig.server().address()
-                        + "\",\"client\":\"bob\",\"distrusted\":false,\"pin\":\""
+                        + "\",\"client\":\"bob\",\"distrusted\":false,\"abandonedSetups\":0,\"pin\":\""
                         + rig.server().pin() + "\"}]",
                 cli.inHome("bob").run("servers --json").ok());
         assertTrue(cli.inHome("carol").run("servers").ok().contains("carol"));

@@ -152,11 +152,11 @@ class DecryptionLeaseTest extends TwoNodes {
     void runThatIsNoSignature_isNotAdmittedForALockedKey() {
         Caller.Target target =
                 new Caller(Rows.CLIENT, new Pin(Rows.PIN)).target(Rows.id("k").id(), Rows.generation(1));
-        Run<Object> run = new Run<>(one.node, target, AuditRow.newBuilder(), null) {
+        ServerRun<Object> run = new ServerRun<>(one.node, target, AuditRow.newBuilder(), null) {
             @Override
-            void finish(Object result, Gate.Pass pass, Response.Builder response) {}
+            void finish(Object result, DecryptionLease.Pass pass, Response.Builder response) {}
         };
-        Rows.guard(one.store, "k", guard -> Guards.lock(guard, "CHECK", true));
+        Rows.guard(one.store, "k", guard -> LockoutRules.lock(guard, "CHECK", true));
 
         Refusal refusal = assertThrows(Refusal.class, () -> one.node.database.read(run::admit));
 
