@@ -216,6 +216,20 @@
   </build>
 
   <profiles>
+    <!-- The tests to run after each edit: ./mvnw test -Dquick -Pfast -->
+    <profile>
+      <id>fast</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includesFile>${maven.multiModuleProjectDirectory}/config/fast-tests.txt</includesFile>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Adds the tests that need outside tools, other builds or a PostgreSQL standby. -->
     <profile>
       <id>heavy</id>

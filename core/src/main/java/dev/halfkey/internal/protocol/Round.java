@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A party that is waiting for messages. It works once: a rejected message spends it too.
+ * A party that is waiting for messages. It works once: a rejected message also uses it up.
  *
  * @param <T> the result of the whole run
  */
@@ -41,11 +41,16 @@ public abstract class Round<T> {
     }
 
     /**
-     * Tells whether the outcome of this round can reveal a bit of the share. A server runs such a round alone for
-     * its key, between a durable mark and the durable record of its outcome.
+     * Tells whether the outcome of this round can reveal a bit of the share. A server runs such a round only while
+     * it holds the key's decryption lease, and stores the outcome before it replies.
      */
-    public boolean isGated() {
+    public boolean needsLease() {
         return false;
+    }
+
+    /** Returns {@link #needsLease}. */
+    public boolean isGated() {
+        return needsLease();
     }
 
     /** Runs the round, on messages from the right senders. */

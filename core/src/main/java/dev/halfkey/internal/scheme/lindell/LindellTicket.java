@@ -112,7 +112,7 @@ final class LindellTicket implements Ticket {
         }
 
         @Override
-        public boolean isGated() {
+        public boolean needsLease() {
             return true;
         }
 

@@ -21,7 +21,7 @@
  * </ul>
  *
  * <p>The paper's proof ends all signing at the first bad signature. Carrying on leaks the server's share bit by bit
- * (CVE-2023-33242). So the round that decrypts is gated, and a bad signature there locks the key.
+ * (CVE-2023-33242). So the round that decrypts needs the lease, and a bad signature there locks the key.
  */
 @NullMarked
 package dev.halfkey.internal.scheme.lindell;

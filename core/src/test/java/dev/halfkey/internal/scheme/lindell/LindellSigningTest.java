@@ -168,14 +168,14 @@ class LindellSigningTest {
     }
 
     @Test
-    void onlyTheDecryptingRoundIsGated() throws Abort {
+    void onlyTheDecryptingRoundNeedsTheLease() throws Abort {
         Ticket ticket = pair.issueTicket(Roster.BOB);
         Round<Ticket.Signed> first = ticket.redeem(request);
 
         Step<Ticket.Signed> opened = first.receive(start(ticket.message(), pair.context(Round.CLIENT), request));
 
-        assertFalse(first.isGated());
-        assertTrue(opened.next().isGated());
+        assertFalse(first.needsLease());
+        assertTrue(opened.next().needsLease());
     }
 
     @Test
@@ -227,7 +227,7 @@ class LindellSigningTest {
     }
 
     @Test
-    void server_otherDigestPathGenerationOrTicket_isRejectedBeforeTheGate() throws Abort {
+    void server_otherDigestPathGenerationOrTicket_isRejectedBeforeDecrypting() throws Abort {
         Context context = pair.context(Round.CLIENT);
         Context later = new Context(
                 context.key(),
