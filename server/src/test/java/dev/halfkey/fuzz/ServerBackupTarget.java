@@ -18,7 +18,7 @@ import dev.halfkey.proto.server.PeerRow;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.server.ServerAdmin;
-import dev.halfkey.server.internal.keys.ShareCache;
+import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;

@@ -2,6 +2,7 @@ package dev.halfkey.internal.codec;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** The constants and limits of the wire protocol. */
@@ -29,6 +30,15 @@ public final class Wire {
 
     /** Required by a request that has a whole message. */
     public static final String FEATURE_MESSAGE = "message";
+
+    /** The server answers a request that asks whether a delete would succeed. */
+    public static final String FEATURE_CHECK_DELETE = "check-delete";
+
+    /** The features of a server whose hello lists none. */
+    public static final List<String> FIRST_RELEASE_FEATURES = List.of(FEATURE_PATH, FEATURE_MESSAGE);
+
+    /** The features of this release's server, which its hello lists. */
+    public static final List<String> FEATURES = List.of(FEATURE_PATH, FEATURE_MESSAGE, FEATURE_CHECK_DELETE);
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._@+-]*");
 

@@ -10,7 +10,7 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.proto.server.KeyRow;
-import dev.halfkey.server.internal.keys.LockoutRules;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.KeyId;

@@ -4,7 +4,7 @@ import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.proto.server.KeyRow;
-import dev.halfkey.server.internal.keys.LockoutRules;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;

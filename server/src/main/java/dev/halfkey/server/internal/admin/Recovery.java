@@ -18,7 +18,7 @@ import dev.halfkey.proto.store.ClientBackup;
 import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.Generation;
-import dev.halfkey.server.internal.keys.ShareCache;
+import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;

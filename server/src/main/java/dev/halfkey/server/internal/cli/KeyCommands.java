@@ -6,7 +6,7 @@ import dev.halfkey.server.KeyStatus;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.admin.DamagedKeys;
 import dev.halfkey.server.internal.cli.Values.KeyName;
-import dev.halfkey.server.internal.keys.LockoutRules;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -16,7 +16,6 @@ import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +33,6 @@ public final class ClientSession {
     private interface Task {
         void run() throws Abort;
     }
-
-    private static final Set<String> FEATURES = Set.of(Wire.FEATURE_PATH, Wire.FEATURE_MESSAGE);
 
     private final Node node;
     private final Pin peer;
@@ -178,7 +175,7 @@ public final class ClientSession {
             return;
         }
         audit = AuditRow.newBuilder().setAction(action(request)).setClient(client().orElse(""));
-        if (request.hasSign() && !FEATURES.containsAll(request.getRequiredFeaturesList())) {
+        if (request.hasSign() && !Wire.FEATURES.containsAll(request.getRequiredFeaturesList())) {
             tickets.spend(request.getSign().getTicketId());
         }
         checkFeatures(request);
@@ -234,7 +231,10 @@ public final class ClientSession {
         }
         identify();
         greeted = true;
-        return Hello.newBuilder().addVersions(Wire.VERSION).build();
+        return Hello.newBuilder()
+                .addVersions(Wire.VERSION)
+                .addAllFeatures(Wire.FEATURES)
+                .build();
     }
 
     private String enrol(Enroll request) {
@@ -351,7 +351,7 @@ public final class ClientSession {
     }
 
     private static void checkFeatures(Request request) {
-        if (!FEATURES.containsAll(request.getRequiredFeaturesList())) {
+        if (!Wire.FEATURES.containsAll(request.getRequiredFeaturesList())) {
             throw new Refusal(
                     Code.UNSUPPORTED, "The request needs a feature that the server lacks. Upgrade the server.");
         }

@@ -7,7 +7,7 @@ import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.keys.Caller.Target;
-import dev.halfkey.server.internal.keys.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;

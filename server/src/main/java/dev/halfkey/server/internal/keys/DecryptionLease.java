@@ -3,6 +3,8 @@ package dev.halfkey.server.internal.keys;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.lockout.Leakage;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.KeyId;

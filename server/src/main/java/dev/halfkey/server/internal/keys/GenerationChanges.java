@@ -11,7 +11,7 @@ import dev.halfkey.proto.wire.FenceAnswer;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.RetireAnswer;
 import dev.halfkey.server.internal.keys.Caller.Target;
-import dev.halfkey.server.internal.keys.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;

@@ -5,6 +5,7 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.keys.Caller.Target;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.KeyId;

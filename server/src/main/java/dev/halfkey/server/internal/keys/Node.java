@@ -2,6 +2,7 @@ package dev.halfkey.server.internal.keys;
 
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.server.SigningPolicy;
+import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.Store;

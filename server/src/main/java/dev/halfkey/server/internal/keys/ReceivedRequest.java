@@ -10,7 +10,7 @@ import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.SigningRequest;
-import dev.halfkey.server.internal.keys.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

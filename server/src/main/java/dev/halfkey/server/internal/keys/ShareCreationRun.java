@@ -20,7 +20,7 @@ import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.keys.Caller.Target;
-import dev.halfkey.server.internal.keys.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;

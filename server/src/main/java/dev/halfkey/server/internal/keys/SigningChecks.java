@@ -9,6 +9,8 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.keys.Caller.Target;
+import dev.halfkey.server.internal.lockout.LockoutRules;
+import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyTable;

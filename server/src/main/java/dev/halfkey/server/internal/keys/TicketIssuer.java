@@ -9,7 +9,7 @@ import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.keys.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.keys.ConnectionTickets.Issued;
-import dev.halfkey.server.internal.keys.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.store.KeyTable.Standing;
 import org.jspecify.annotations.Nullable;
 

@@ -10,7 +10,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.server.ServerAdmin;
-import dev.halfkey.server.internal.keys.LockoutRules;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyTable;

@@ -13,6 +13,7 @@ import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.keys.Scripted.Answer;
 import dev.halfkey.server.internal.keys.Scripted.Line;
 import dev.halfkey.server.internal.keys.Scripted.Script;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.KeyTable.Standing;
 import dev.halfkey.server.internal.store.Sql;

@@ -9,6 +9,7 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.server.internal.keys.Scripted.Answer;
 import dev.halfkey.server.internal.keys.Scripted.Line;
 import dev.halfkey.server.internal.keys.Scripted.Script;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.StoreFailure;
 import dev.halfkey.server.testing.Backend;

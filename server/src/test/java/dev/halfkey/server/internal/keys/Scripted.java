@@ -25,6 +25,7 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.SigningPolicy.Decision;
+import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.server.testing.Waiting;

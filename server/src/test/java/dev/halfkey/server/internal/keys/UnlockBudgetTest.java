@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.Guard;
 import dev.halfkey.server.internal.keys.Scripted.Script;
+import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.testing.Rows;
 import org.junit.jupiter.api.Test;
 

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.keys;
+package dev.halfkey.server.internal.lockout;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.keys;
+package dev.halfkey.server.internal.lockout;
 
 import dev.halfkey.proto.server.Guard;
 import java.math.BigInteger;
@@ -28,7 +28,7 @@ public final class Leakage {
     }
 
     /** Counts the decryptions of the key's life, including those from before they were counted. */
-    static long decryptions(Guard guard) {
+    public static long decryptions(Guard guard) {
         return Math.max(guard.getDecryptions(), guard.getSignatures() + failures(guard));
     }
 

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.keys;
+package dev.halfkey.server.internal.runtime;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
@@ -12,6 +12,7 @@ import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyDescription;
+import dev.halfkey.server.internal.keys.Refusal;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.Store;
@@ -26,8 +27,9 @@ import java.util.concurrent.Executor;
 /** Decoded shares, with the most recently used kept in memory. Being here gives a share no right to sign. */
 public final class ShareCache {
     /** A share ready for use. */
-    record Loaded(String name, Context context, ServerShare share) {
-        KeyInfo info() {
+    public record Loaded(String name, Context context, ServerShare share) {
+        /** Returns the description of the sharing. */
+        public KeyInfo info() {
             return context.key();
         }
     }
@@ -45,7 +47,8 @@ public final class ShareCache {
     private final int capacity;
     private final Map<Name, Cached> cache = new LinkedHashMap<>(16, 0.75f, true);
 
-    ShareCache(Store store, Executor allCores, int capacity) {
+    /** Keeps at most so many shares. */
+    public ShareCache(Store store, Executor allCores, int capacity) {
         this.store = store;
         this.allCores = allCores;
         this.capacity = capacity;
@@ -76,13 +79,14 @@ public final class ShareCache {
         }
     }
 
-    Context context(KeyInfo key, Generation generation) {
+    /** Returns the context of a run that makes or uses a generation. */
+    public Context context(KeyInfo key, Generation generation) {
         Executor workers = key.suite().isSlowToCreate() ? allCores : Runnable::run;
         return new Context(key, generation, store.identity(), store.random(), workers);
     }
 
     /** Returns a share that the database was just seen to hold. */
-    Loaded get(KeyRow key, Generation generation, long createdMillis) {
+    public Loaded get(KeyRow key, Generation generation, long createdMillis) {
         Name name = new Name(KeyId.of(key), generation, createdMillis);
         synchronized (this) {
             Cached cached = cache.get(name);
@@ -105,17 +109,20 @@ public final class ShareCache {
         return loaded;
     }
 
-    Loaded load(KeyRow key, GenerationRow row) {
+    /** Unseals and decodes a share, without keeping it. */
+    public Loaded load(KeyRow key, GenerationRow row) {
         KeyInfo info = info(key);
         ServerShare share = decode(key, info, store.vault().open(key, row));
         return new Loaded(key.getName(), context(info, row.getGeneration()), share);
     }
 
-    synchronized void forget(KeyId key) {
+    /** Drops every generation of a sharing. */
+    public synchronized void forget(KeyId key) {
         cache.keySet().removeIf(name -> name.key().equals(key));
     }
 
-    synchronized void expire() {
+    /** Drops the shares that have been kept long enough. */
+    public synchronized void expire() {
         long now = System.nanoTime();
         cache.values().removeIf(cached -> now - cached.loadedNanos() > LIFE.toNanos());
     }
