@@ -2,7 +2,7 @@ package dev.halfkey.jca;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.keys.Engine;
+import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.proto.store.CertificateRecord;

@@ -2,7 +2,7 @@ package dev.halfkey.jca;
 
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.keys.Engine;
+import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.proto.store.KeyRecord;
 import java.util.HexFormat;

@@ -12,7 +12,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.keys.Engine;
+import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.derive.KeyPath;

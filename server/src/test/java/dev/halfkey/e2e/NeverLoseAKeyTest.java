@@ -10,7 +10,7 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.keys.Engine;
+import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.derive.KeyPath;

@@ -13,7 +13,7 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.keys.EngineAccess;
+import dev.halfkey.client.internal.engine.EngineAccess;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;

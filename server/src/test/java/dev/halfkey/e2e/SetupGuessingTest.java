@@ -11,7 +11,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.keys.Engine;
+import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.Home;

@@ -73,7 +73,7 @@ public final class Jwk {
     }
 
     private Optional<byte[]> bytes(String name) {
-        return member(name).map(value -> Text.base64(value).orElseThrow(Refusals::damaged));
+        return member(name).map(value -> TextEncodings.base64(value).orElseThrow(Refusals::damaged));
     }
 
     private Optional<String> member(String name) {

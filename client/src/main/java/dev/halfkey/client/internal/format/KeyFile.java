@@ -92,7 +92,7 @@ public final class KeyFile {
         }
         List<Part> parts = Refusals.unlessDamaged(() -> {
             List<Part> binary = DerParts.read(file);
-            return binary.isEmpty() ? text(Text.decode(file)) : binary;
+            return binary.isEmpty() ? text(TextEncodings.decode(file)) : binary;
         });
         if (parts.isEmpty()) {
             OtherForms.checkBinaryKey(file);
@@ -123,26 +123,28 @@ public final class KeyFile {
         }
         List<Part> parts = new ArrayList<>();
         for (Matcher line = SSH_LINE.matcher(text); line.find(); ) {
-            parts.add(new Part(Kind.SSH_PUBLIC_KEY, Text.base64(line.group(1)).orElseThrow(Refusals::damaged)));
+            parts.add(new Part(
+                    Kind.SSH_PUBLIC_KEY, TextEncodings.base64(line.group(1)).orElseThrow(Refusals::damaged)));
         }
         if (parts.isEmpty() && EthereumKeystore.resembles(text)) {
-            parts.add(new Part(Kind.ETHEREUM_KEYSTORE, new byte[0], Text.withoutComments(text)));
+            parts.add(new Part(Kind.ETHEREUM_KEYSTORE, new byte[0], TextEncodings.withoutComments(text)));
         }
         return parts;
     }
 
     /** Reads a text that is one value. */
     private static List<Part> value(String text) throws IOException {
-        String value = Text.value(text);
+        String value = TextEncodings.value(text);
         if (value.startsWith("[") && value.endsWith("]")) {
-            return List.of(WalletKeys.array(Text.withoutComments(text)));
+            return List.of(WalletKeys.array(TextEncodings.withoutComments(text)));
         }
         Optional<Part> wallet = WalletKeys.base58(value);
         if (wallet.isPresent()) {
             return List.of(wallet.get());
         }
-        boolean odd = Text.isOddHex(value);
-        byte[] bytes = Text.binary(odd ? "0" + Text.hexDigits(value) : value).orElse(new byte[0]);
+        boolean odd = TextEncodings.isOddHex(value);
+        byte[] bytes = TextEncodings.binary(odd ? "0" + TextEncodings.hexDigits(value) : value)
+                .orElse(new byte[0]);
         if (bytes.length < SHORTEST_BYTES) {
             return List.of();
         }
@@ -152,7 +154,7 @@ public final class KeyFile {
         List<Part> inside = DerParts.read(bytes);
         if (inside.isEmpty()) {
             // Kubernetes and the secret stores of build services wrap a whole file in base64.
-            inside = marked(Text.decode(bytes));
+            inside = marked(TextEncodings.decode(bytes));
         }
         return inside.isEmpty() ? List.of(new Part(Kind.BARE, bytes, value)) : inside;
     }

@@ -27,12 +27,12 @@ public final class SignatureFile {
         if (file.length > MAX_BYTES) {
             throw Refusals.bad("The file is too large to be a signature. Check the file name.");
         }
-        String text = Text.decode(file);
+        String text = TextEncodings.decode(file);
         if (text.isBlank()) {
             throw Refusals.bad("The signature is empty. Check the file name.");
         }
-        String value = Text.value(member(text).orElseGet(() -> text.replaceFirst("^[\\w-]+\\(.*\\)= ", "")));
-        byte[] signature = Text.binary(value).orElse(file);
+        String value = TextEncodings.value(member(text).orElseGet(() -> text.replaceFirst("^[\\w-]+\\(.*\\)= ", "")));
+        byte[] signature = TextEncodings.binary(value).orElse(file);
         Curve curve = key.group().curve();
         boolean ecdsa = algorithm instanceof EcdsaAlgorithm;
         int raw = algorithm.rawLength(curve);
@@ -43,7 +43,7 @@ public final class SignatureFile {
         OtherForms.checkSignature(text);
         Optional<byte[]> solana = ecdsa ? Optional.empty() : Base58.decode(value, raw);
         return solana.orElseThrow(() -> Refusals.bad(
-                Text.isOddHex(value)
+                TextEncodings.isOddHex(value)
                         ? "The signature has an odd number of hex digits. Copy it again, with any leading zeros."
                         : "The signature has " + signature.length + " bytes, and one on " + curve + " has " + raw
                                 + (ecdsa ? ", one more with a recovery id, or is strict DER" : "")

@@ -31,7 +31,7 @@ final class WalletKeys {
             return Optional.of(new Part(Kind.EXTENDED, checked(value, "extended key")));
         }
         Matcher wif = WIF.matcher(value);
-        if (wif.matches() && !Text.isHex(value)) {
+        if (wif.matches() && !TextEncodings.isHex(value)) {
             return Optional.of(new Part(Kind.WIF, wifSecret(checked(wif.group(1), "WIF key"))));
         }
         // The same text may be base64. Only halves that match show that it is not.

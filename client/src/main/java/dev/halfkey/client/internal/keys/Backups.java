@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.keys;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.internal.store.IntactRecords;
 import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.codec.Address;

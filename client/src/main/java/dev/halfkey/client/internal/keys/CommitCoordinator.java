@@ -3,6 +3,8 @@ package dev.halfkey.client.internal.keys;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.client.internal.servers.Fanout;
+import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.proto.wire.Commit;
 import dev.halfkey.proto.wire.Discard;
@@ -21,7 +23,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Brings all servers of a key to one decision about a generation. Every request here can be repeated. */
-final class CommitCoordinator {
+public final class CommitCoordinator {
     /** What has become of a generation. */
     enum Fate {
         /** Every server has committed it. */
@@ -45,7 +47,7 @@ final class CommitCoordinator {
     private final Servers servers;
     private final Executor network;
 
-    CommitCoordinator(Servers servers, Executor network) {
+    public CommitCoordinator(Servers servers, Executor network) {
         this.servers = servers;
         this.network = network;
     }

@@ -5,6 +5,8 @@ import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.client.internal.servers.Fanout;
+import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.wire.CheckDelete;
@@ -28,13 +30,13 @@ import java.util.concurrent.Executor;
  * home erases its own. A delete that fails before the mark has changed nothing, and one that fails after it can be
  * repeated.
  */
-final class Deletion {
+public final class Deletion {
     private final Home home;
     private final Servers servers;
     private final Keyring keyring;
     private final Executor network;
 
-    Deletion(Home home, Servers servers, Keyring keyring, Executor network) {
+    public Deletion(Home home, Servers servers, Keyring keyring, Executor network) {
         this.home = home;
         this.servers = servers;
         this.keyring = keyring;
@@ -42,7 +44,7 @@ final class Deletion {
     }
 
     /** Erases a key here, and on each of its servers that is not skipped. */
-    void delete(String name, Collection<String> skipped, Call call) {
+    public void delete(String name, Collection<String> skipped, Call call) {
         if (Files.notExists(home.keys().file(name))) {
             throw keyring.missing(name);
         }

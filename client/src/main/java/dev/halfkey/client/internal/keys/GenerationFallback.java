@@ -8,15 +8,15 @@ import dev.halfkey.proto.wire.Error;
 import java.util.Objects;
 
 /** Finds a generation that both sides hold. After a restore on either side, it may not be the newest. */
-final class GenerationFallback {
+public final class GenerationFallback {
     /** Something that a server refuses, before any cryptography, if it lacks the generation. */
-    interface Use<T> {
+    public interface Use<T> {
         T with(Held held) throws Failure;
     }
 
     private GenerationFallback() {}
 
-    static <T> T tryEach(HeldKey key, Use<T> use) {
+    public static <T> T tryEach(HeldKey key, Use<T> use) {
         Failure first = null;
         for (Held held : key.newestFirst()) {
             try {

@@ -22,7 +22,7 @@ public final class HeldKey {
      *
      * @param refreshedMillis no earlier than the refresh that made it, or 0 if none did
      */
-    record Held(KeyRef ref, ClientShare share, long refreshedMillis, AtomicBoolean precomputing) {}
+    public record Held(KeyRef ref, ClientShare share, long refreshedMillis, AtomicBoolean precomputing) {}
 
     private final KeyRecord stored;
     private final KeyInfo info;
@@ -79,7 +79,7 @@ public final class HeldKey {
         return newest().ref().getGeneration().getNumber();
     }
 
-    Identity identity() {
+    public Identity identity() {
         return Identity.from(stored.getPartyIdentity());
     }
 
@@ -92,12 +92,12 @@ public final class HeldKey {
     }
 
     /** Tells whether creation has finished. Until then the public key is kept back, so that nobody funds half a key. */
-    boolean isRevealed() {
+    public boolean isRevealed() {
         return !stored.getUnconfirmed() || newestFirst.size() > 1;
     }
 
     /** Tells whether a creation or refresh was cut short. */
-    boolean isUnsettled() {
+    public boolean isUnsettled() {
         return stored.getUnconfirmed() || stored.getRetire();
     }
 

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The keys of a home: cached while their files stay the same, and brought to rest after a run was cut short. */
-final class Keyring {
+public final class Keyring {
     private static final int MAX_CACHED = 4096;
 
     /** A key as an attempt to retire its older generations has left it. */
@@ -23,16 +23,16 @@ final class Keyring {
     private record Cached(HeldKey key, Object stamp) {}
 
     private final Home home;
-    private final CommitCoordinator verdicts;
+    private final CommitCoordinator coordinator;
     private final Map<String, Cached> cache = new ConcurrentHashMap<>();
 
-    Keyring(Home home, CommitCoordinator verdicts) {
+    public Keyring(Home home, CommitCoordinator coordinator) {
         this.home = home;
-        this.verdicts = verdicts;
+        this.coordinator = coordinator;
     }
 
     /** Returns a key as it is stored now. */
-    Optional<HeldKey> find(String name) {
+    public Optional<HeldKey> find(String name) {
         Object stamp = home.keys().stamp(name);
         Cached cached = cache.get(name);
         if (cached != null && cached.stamp.equals(stamp)) {
@@ -88,7 +88,7 @@ final class Keyring {
         }
         int last = key.stored().getGenerationsCount() - 1;
         KeyRecord.Builder next = key.stored().toBuilder().setUnconfirmed(false);
-        Fate fate = verdicts.commit(
+        Fate fate = coordinator.commit(
                 key.info().roster(), key.newest().ref(), key.share().confirmation(), call);
         if (fate == Fate.SPLIT && last == 0) {
             throw Failure.of(
@@ -110,7 +110,7 @@ final class Keyring {
 
     /** Does the second half. The home keeps its older generations unless the servers have erased theirs. */
     Retired retire(HeldKey key, Call call) throws Failure {
-        Retirement outcome = verdicts.retire(key, call);
+        Retirement outcome = coordinator.retire(key, call);
         KeyRecord.Builder next = key.stored().toBuilder().setRetire(false);
         if (outcome == Retirement.DONE) {
             HeldGeneration kept = next.getGenerations(next.getGenerationsCount() - 1);
@@ -120,7 +120,7 @@ final class Keyring {
     }
 
     /** Reads and settles a key, under its lock. */
-    Optional<HeldKey> settled(String name, Call call) {
+    public Optional<HeldKey> settled(String name, Call call) {
         return home.locks().forKey(name, call.nanosLeft(), () -> {
             try {
                 Optional<HeldKey> key = reread(name);
@@ -131,7 +131,7 @@ final class Keyring {
         });
     }
 
-    SigningException missing(String name) {
+    public SigningException missing(String name) {
         return new SigningException(
                 ErrorCode.NOT_FOUND,
                 "There is no key '" + name + "' in " + home.path() + ". See 'halfkey list'. If its share was deleted,"

@@ -5,6 +5,7 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
+import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.identity.Identity;
@@ -45,7 +46,7 @@ public final class Lifecycle {
     private final ShareCreator dealer;
     private final Duration lockWait;
 
-    Lifecycle(Home home, Servers servers, Keyring keyring, ShareCreator dealer, Duration lockWait) {
+    public Lifecycle(Home home, Servers servers, Keyring keyring, ShareCreator dealer, Duration lockWait) {
         this.home = home;
         this.servers = servers;
         this.keyring = keyring;
@@ -108,6 +109,11 @@ public final class Lifecycle {
     /** Rewrites what the client alone keeps about a key, such as its certificates. */
     public HeldKey amend(String name, UnaryOperator<KeyRecord.Builder> amendment) {
         return change(name, lockWait.toNanos(), key -> keyring.store(amendment.apply(key.stored().toBuilder())));
+    }
+
+    /** Returns what makes and restores backups. */
+    public Backups backups() {
+        return new Backups(home, keyring, lockWait);
     }
 
     private HeldKey change(String name, long waitNanos, UnaryOperator<HeldKey> action) {

@@ -1,10 +1,14 @@
 package dev.halfkey.client.internal.keys;
 
-import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.client.internal.servers.Fanout;
+import dev.halfkey.client.internal.servers.ProtocolRunner;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.RunFailedException;
+import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -21,11 +25,12 @@ import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** The Prepare step of creation and refresh. It ends with a share that every server holds as pending. */
-final class ShareCreator {
+public final class ShareCreator {
     /** How many unfinished runs one operation clears away before it gives way to whoever keeps starting them. */
     private static final int MAX_CLEARINGS = 3;
 
@@ -43,16 +48,23 @@ final class ShareCreator {
 
     private final Servers servers;
     private final ProtocolRunner runner;
-    private final CommitCoordinator verdicts;
-    private final Threads threads;
+    private final CommitCoordinator coordinator;
+    private final Executor network;
+    private final Executor workers;
     private final SecureRandom random;
 
-    ShareCreator(
-            Servers servers, ProtocolRunner runner, CommitCoordinator verdicts, Threads threads, SecureRandom random) {
+    public ShareCreator(
+            Servers servers,
+            ProtocolRunner runner,
+            CommitCoordinator coordinator,
+            Executor network,
+            Executor workers,
+            SecureRandom random) {
         this.servers = servers;
         this.runner = runner;
-        this.verdicts = verdicts;
-        this.threads = threads;
+        this.coordinator = coordinator;
+        this.network = network;
+        this.workers = workers;
         this.random = random;
     }
 
@@ -90,7 +102,7 @@ final class ShareCreator {
                 .setKeyId(key.id())
                 .setGeneration(pending.getPending())
                 .build();
-        verdicts.fence(key.roster(), ref, null, call);
+        coordinator.fence(key.roster(), ref, null, call);
     }
 
     private HeldGeneration attempt(Job job, Call call) throws Failure {
@@ -98,17 +110,14 @@ final class ShareCreator {
                 .setNumber(job.number())
                 .setId(newId(random))
                 .build();
-        Context context = new Context(job.key(), generation, job.identity(), random, threads.workers());
+        Context context = new Context(job.key(), generation, job.identity(), random, workers);
         Roster roster = job.key().roster();
         Fanout.Question<Lease> acquire = (party, branch) -> {
             Pool pool = servers.pool(roster.parties().get(party));
             return new Lease(pool, pool.acquire(branch));
         };
         Fanout<Lease> leases = servers.permits()
-                .holding(
-                        roster.servers().size(),
-                        call,
-                        () -> Fanout.ask(roster.servers(), call, threads.network(), acquire));
+                .holding(roster.servers().size(), call, () -> Fanout.ask(roster.servers(), call, network, acquire));
         try {
             if (!leases.failures().isEmpty()) {
                 throw new RunFailedException(leases.failures(), true);

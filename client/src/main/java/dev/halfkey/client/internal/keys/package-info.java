@@ -1,4 +1,4 @@
-/** Drives the schemes and the life of a key across the home and its servers. */
+/** The keys of a home: creating, refreshing, deleting and backing them up. */
 @NullMarked
 package dev.halfkey.client.internal.keys;
 

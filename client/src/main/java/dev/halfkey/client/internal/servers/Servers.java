@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
@@ -7,6 +7,7 @@ import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.internal.store.IntactRecords;
 import dev.halfkey.client.spi.Connector;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Pin;
@@ -41,7 +42,7 @@ public final class Servers {
 
     private boolean closed;
 
-    Servers(Home home, int connections, ScheduledExecutorService watchdog, Connector connector) {
+    public Servers(Home home, int connections, ScheduledExecutorService watchdog, Connector connector) {
         this.home = home;
         this.connections = connections;
         this.watchdog = watchdog;
@@ -50,11 +51,11 @@ public final class Servers {
         this.abandonedSetups = new AbandonedSetups(home);
     }
 
-    ServerPermits permits() {
+    public ServerPermits permits() {
         return permits;
     }
 
-    AbandonedSetups abandonedSetups() {
+    public AbandonedSetups abandonedSetups() {
         return abandonedSetups;
     }
 
@@ -72,7 +73,7 @@ public final class Servers {
     }
 
     /** Returns the only server, or the one enrolled without a name. */
-    ServerRecord usual() {
+    public ServerRecord usual() {
         List<String> names = home.servers().names();
         if (names.isEmpty()) {
             throw new SigningException(
@@ -149,7 +150,7 @@ public final class Servers {
     }
 
     /** Returns the connections to a trusted server. It sees distrust that another process has recorded. */
-    synchronized Pool pool(Pin pin) throws Failure {
+    public synchronized Pool pool(Pin pin) throws Failure {
         checkOpen();
         try {
             return currentPool(pin);
@@ -187,7 +188,7 @@ public final class Servers {
         return entry.pool;
     }
 
-    synchronized void close() {
+    public synchronized void close() {
         closed = true;
         List.copyOf(entries.keySet()).forEach(pin -> drop(pin, replaced()));
     }

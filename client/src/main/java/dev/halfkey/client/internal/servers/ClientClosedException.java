@@ -1,7 +1,7 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 /** An operation needed a server after its client was closed. */
-final class ClientClosedException extends IllegalStateException {
+public final class ClientClosedException extends IllegalStateException {
     private static final long serialVersionUID = 1L;
 
     ClientClosedException() {

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
@@ -13,14 +13,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 
 /** What came of asking several servers at once, by roster index. */
-record Fanout<T>(SortedMap<Integer, T> answers, SortedMap<Integer, Failure> failures) {
+public record Fanout<T>(SortedMap<Integer, T> answers, SortedMap<Integer, Failure> failures) {
     /** A question for one server. */
-    interface Question<T> {
+    public interface Question<T> {
         T ask(int party, Call call) throws Failure;
     }
 
     /** Asks all and waits for all. One is asked on this thread, so a two-party key uses no other. */
-    static <T> Fanout<T> ask(Collection<Integer> parties, Call call, Executor executor, Question<T> question) {
+    public static <T> Fanout<T> ask(Collection<Integer> parties, Call call, Executor executor, Question<T> question) {
         Fanout<T> result = new Fanout<>(
                 Collections.synchronizedSortedMap(new TreeMap<>()), Collections.synchronizedSortedMap(new TreeMap<>()));
         Map<Integer, Call> branches = new TreeMap<>();
@@ -57,7 +57,7 @@ record Fanout<T>(SortedMap<Integer, T> answers, SortedMap<Integer, Failure> fail
     }
 
     /** Returns every answer, or throws the first failure. */
-    Map<Integer, T> all() throws Failure {
+    public Map<Integer, T> all() throws Failure {
         if (!failures.isEmpty()) {
             throw failures.values().iterator().next();
         }

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.engine;
 
 import java.util.Objects;
 import java.util.function.Function;

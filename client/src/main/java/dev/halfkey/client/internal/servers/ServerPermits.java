@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.client.internal.net.Call;
@@ -11,7 +11,7 @@ import java.util.concurrent.Semaphore;
  * of them than a pool has connections, the others cannot have taken all of the pool that one is waiting for. Without
  * this, they could wait for each other until their deadlines.
  */
-final class ServerPermits {
+public final class ServerPermits {
     private final Semaphore places;
 
     ServerPermits(int connections) {
@@ -19,7 +19,7 @@ final class ServerPermits {
     }
 
     /** Runs the taking of connections to so many servers. */
-    <T> T holding(int servers, Call call, Retry.Attempt<T> gathering) throws Failure {
+    public <T> T holding(int servers, Call call, Retry.Attempt<T> gathering) throws Failure {
         if (servers < 2) {
             return gathering.run();
         }

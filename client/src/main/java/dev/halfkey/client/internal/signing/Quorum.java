@@ -1,9 +1,10 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.signing;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.client.internal.servers.RunFailedException;
 import dev.halfkey.internal.protocol.Roster;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.engine;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

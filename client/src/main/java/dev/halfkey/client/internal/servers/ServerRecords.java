@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;

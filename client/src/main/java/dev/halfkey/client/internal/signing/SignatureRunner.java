@@ -1,10 +1,13 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.signing;
 
+import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.HeldKey.Held;
-import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.ConnectionSecrets;
 import dev.halfkey.client.internal.net.Failure;
+import dev.halfkey.client.internal.servers.ProtocolRunner;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.RunFailedException;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.ClientShare;
 import dev.halfkey.internal.protocol.Context;
@@ -25,7 +28,7 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one signature with one generation. Every try has new tickets and new randomness. */
-final class SignatureRunner {
+public final class SignatureRunner {
     /** How long a run waits for a slow server when another could take its place. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
@@ -34,7 +37,7 @@ final class SignatureRunner {
     private final ExecutorService workers;
     private final SecureRandom random;
 
-    SignatureRunner(TicketFetcher tickets, ProtocolRunner runner, ExecutorService workers, SecureRandom random) {
+    public SignatureRunner(TicketFetcher tickets, ProtocolRunner runner, ExecutorService workers, SecureRandom random) {
         this.tickets = tickets;
         this.runner = runner;
         this.workers = workers;
@@ -42,7 +45,7 @@ final class SignatureRunner {
     }
 
     /** Signs. {@code message} is sent in place of the digest, if it is given. */
-    RawSignature sign(HeldKey key, Held held, SignRequest request, @Nullable ByteString message, Call call)
+    public RawSignature sign(HeldKey key, Held held, SignRequest request, @Nullable ByteString message, Call call)
             throws Failure {
         Quorum quorum = new Quorum(key.info().roster(), call);
         while (true) {

@@ -1,9 +1,10 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.signing;
 
-import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.RunFailedException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,16 +1,17 @@
 package dev.halfkey.client.internal.format;
 
+import dev.halfkey.common.Text;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Optional;
 
 /** Bytes that were written down as text. */
-final class Text {
-    private Text() {}
+final class TextEncodings {
+    private TextEncodings() {}
 
     /** Decodes a file to text with plain spaces and line feeds. */
     static String decode(byte[] file) {
-        return dev.halfkey.common.Text.decode(file)
+        return Text.decode(file)
                 .replaceAll("[\\ufeff\\u200b]", "")
                 .replaceAll("\\R", "\n")
                 .replaceAll("\\h", " ");

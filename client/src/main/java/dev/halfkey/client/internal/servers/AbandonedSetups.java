@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.store.Home;
@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * Counts the setups that each server abandoned after it had seen the client's OT responses. A server that guesses at
  * the OT secret must abandon a setup whenever it is wrong, so 2^k of them can give it about k bits. Thread-safe.
  */
-final class AbandonedSetups {
+public final class AbandonedSetups {
     /** Broken networks and overloaded servers abandon setups too, so a few are no cause for alarm. */
     private static final int WARN_FROM = 16;
 
@@ -27,7 +27,7 @@ final class AbandonedSetups {
     }
 
     /** Adds one to a server's total. From the threshold on, it warns once and then each time the total has doubled. */
-    synchronized void add(ServerRecord server) {
+    public synchronized void add(ServerRecord server) {
         String name = server.getName();
         int pending = unrecorded.merge(name, 1, Integer::sum);
         ServerRecord stored = server;

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.client.internal.net.Call;
@@ -20,26 +20,26 @@ import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 
 /** Carries one protocol run between the client and its servers, and acts on a failed check. */
-final class ProtocolRunner {
+public final class ProtocolRunner {
     /** A connection on loan from its pool. */
-    record Lease(Pool pool, Connection connection) {
-        void release() {
+    public record Lease(Pool pool, Connection connection) {
+        public void release() {
             pool.release(connection);
         }
     }
 
     /** The client's first step. */
-    interface Start<T> {
+    public interface Start<T> {
         Step<T> step() throws Abort;
     }
 
     /** The result, and each server's last response. */
-    record Finished<T>(T result, Map<Integer, Response> last) {}
+    public record Finished<T>(T result, Map<Integer, Response> last) {}
 
     private final Servers servers;
     private final Executor network;
 
-    ProtocolRunner(Servers servers, Executor network) {
+    public ProtocolRunner(Servers servers, Executor network) {
         this.servers = servers;
         this.network = network;
     }
@@ -49,7 +49,7 @@ final class ProtocolRunner {
      *
      * @param opening wraps the first message for a server in the request that starts the run
      */
-    <T> Finished<T> drive(
+    public <T> Finished<T> drive(
             Map<Integer, Lease> leases, Start<T> start, BiFunction<Integer, ByteString, Request> opening, Call call)
             throws RunFailedException {
         Map<Integer, Response> last = new HashMap<>();

@@ -1,10 +1,11 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.internal.store.IntactRecords;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Identity;

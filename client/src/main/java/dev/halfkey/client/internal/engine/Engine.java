@@ -1,11 +1,24 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.engine;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
+import dev.halfkey.client.internal.keys.Backups;
+import dev.halfkey.client.internal.keys.CommitCoordinator;
+import dev.halfkey.client.internal.keys.Deletion;
+import dev.halfkey.client.internal.keys.GenerationFallback;
+import dev.halfkey.client.internal.keys.HeldKey;
+import dev.halfkey.client.internal.keys.Keyring;
+import dev.halfkey.client.internal.keys.Lifecycle;
+import dev.halfkey.client.internal.keys.ShareCreator;
 import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.servers.ProtocolRunner;
+import dev.halfkey.client.internal.servers.Servers;
+import dev.halfkey.client.internal.signing.SignatureRunner;
+import dev.halfkey.client.internal.signing.TicketFetcher;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.internal.store.IntactRecords;
 import dev.halfkey.client.spi.Connector;
 import dev.halfkey.internal.protocol.RawSignature;
 import dev.halfkey.internal.protocol.SignRequest;
@@ -53,10 +66,14 @@ public final class Engine implements AutoCloseable {
         threads = Threads.start(connections);
         servers = new Servers(home, connections, threads.watchdog(), connector);
         ProtocolRunner runner = new ProtocolRunner(servers, threads.network());
-        CommitCoordinator verdicts = new CommitCoordinator(servers, threads.network());
-        keyring = new Keyring(home, verdicts);
+        CommitCoordinator coordinator = new CommitCoordinator(servers, threads.network());
+        keyring = new Keyring(home, coordinator);
         lifecycle = new Lifecycle(
-                home, servers, keyring, new ShareCreator(servers, runner, verdicts, threads, home.random()), timeout);
+                home,
+                servers,
+                keyring,
+                new ShareCreator(servers, runner, coordinator, threads.network(), threads.workers(), home.random()),
+                timeout);
         deletion = new Deletion(home, servers, keyring, threads.network());
         signer = new SignatureRunner(
                 new TicketFetcher(servers, runner, threads.network(), home.random()),
@@ -87,7 +104,7 @@ public final class Engine implements AutoCloseable {
 
     /** Returns what makes and restores backups. */
     public Backups backups() {
-        return new Backups(home, keyring, timeout);
+        return lifecycle.backups();
     }
 
     /** Returns the threads for asynchronous calls. */

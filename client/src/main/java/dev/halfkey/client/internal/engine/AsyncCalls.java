@@ -1,8 +1,9 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.engine;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.servers.ClientClosedException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;

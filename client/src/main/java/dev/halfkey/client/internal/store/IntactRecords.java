@@ -1,9 +1,7 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.store;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.store.Home;
-import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.shaded.protobuf.MessageLite;
@@ -23,7 +21,7 @@ public final class IntactRecords {
         return of(shelf.names(), shelf::read, onDamaged);
     }
 
-    static <T> List<T> of(
+    public static <T> List<T> of(
             List<String> names, Function<String, Optional<T>> reader, BiConsumer<String, SigningException> onDamaged) {
         List<T> intact = new ArrayList<>();
         for (String name : names) {
@@ -40,14 +38,14 @@ public final class IntactRecords {
     }
 
     /** Returns the intact record of the server that has a pin. */
-    static Optional<ServerRecord> server(Home home, Pin pin, BiConsumer<String, SigningException> onDamaged) {
+    public static Optional<ServerRecord> server(Home home, Pin pin, BiConsumer<String, SigningException> onDamaged) {
         return of(home.servers(), onDamaged).stream()
                 .filter(server -> server.getPin().equals(pin.bytes()))
                 .findFirst();
     }
 
     /** Returns one record, or nothing if it is absent or damaged. */
-    static <T> Optional<T> find(String name, Function<String, Optional<T>> reader) {
+    public static <T> Optional<T> find(String name, Function<String, Optional<T>> reader) {
         return of(List.of(name), reader, (damaged, error) -> {}).stream().findFirst();
     }
 }

@@ -1,13 +1,16 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.signing;
 
 import dev.halfkey.client.internal.keys.HeldKey.Held;
-import dev.halfkey.client.internal.keys.ProtocolRunner.Lease;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Connection;
 import dev.halfkey.client.internal.net.ConnectionSecrets;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
+import dev.halfkey.client.internal.servers.ProtocolRunner;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.RunFailedException;
+import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Link;
@@ -28,7 +31,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 
 /** Finds enough servers for a signature, each on a connection that holds a ticket. The first to answer are taken. */
-final class TicketFetcher {
+public final class TicketFetcher {
     /** The request of a setup that holds the OT responses. From then on the server knows if its guesses were right. */
     private static final int OT_RESPONSES = 3;
 
@@ -37,7 +40,7 @@ final class TicketFetcher {
     private final Executor network;
     private final SecureRandom random;
 
-    TicketFetcher(Servers servers, ProtocolRunner runner, Executor network, SecureRandom random) {
+    public TicketFetcher(Servers servers, ProtocolRunner runner, Executor network, SecureRandom random) {
         this.servers = servers;
         this.runner = runner;
         this.network = network;

@@ -1,4 +1,4 @@
-package dev.halfkey.client.internal.keys;
+package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.client.internal.net.Failure;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** A run ended without its result. It reads as the failure that best explains that, and lists each server's. */
-final class RunFailedException extends Failure {
+public final class RunFailedException extends Failure {
     private static final long serialVersionUID = 1L;
 
     private final transient SortedMap<Integer, Failure> failures;
@@ -18,22 +18,22 @@ final class RunFailedException extends Failure {
      *
      * @param attributed false if a check failed and any of the servers listed could be the cause
      */
-    RunFailedException(Map<Integer, Failure> failures, boolean attributed) {
+    public RunFailedException(Map<Integer, Failure> failures, boolean attributed) {
         super(worst(new TreeMap<>(failures)));
         this.failures = new TreeMap<>(failures);
         this.attributed = attributed;
     }
 
-    SortedMap<Integer, Failure> failures() {
+    public SortedMap<Integer, Failure> failures() {
         return failures;
     }
 
-    boolean isAttributed() {
+    public boolean isAttributed() {
         return attributed;
     }
 
     /** Returns a failure that trying again would not repair, if there is one. */
-    static Failure worst(SortedMap<Integer, Failure> failures) {
+    public static Failure worst(SortedMap<Integer, Failure> failures) {
         List<Failure> all = List.copyOf(failures.values());
         return all.stream()
                 .filter(failure -> !failure.toException().isRetryable())
