@@ -123,6 +123,11 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Starts the clock of a creation or refresh. */
+    public Call callToCreateShares(Suite suite) {
+        return callToDeal(suite);
+    }
+
+    /** Starts the clock of a creation or refresh. */
     public Call callToDeal(Suite suite) {
         return new Call(suite.isSlowToCreate() ? timeout.multipliedBy(SLOW_FACTOR) : timeout, total);
     }
