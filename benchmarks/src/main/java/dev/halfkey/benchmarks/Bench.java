@@ -7,7 +7,7 @@ import dev.halfkey.benchmarks.measure.BenchmarkRun;
 import dev.halfkey.benchmarks.measure.Part;
 import dev.halfkey.benchmarks.measure.Plan;
 import dev.halfkey.benchmarks.measure.Progress;
-import dev.halfkey.benchmarks.measure.Repository;
+import dev.halfkey.benchmarks.measure.Checkout;
 import dev.halfkey.benchmarks.report.Report;
 import dev.halfkey.benchmarks.results.Results;
 import dev.halfkey.benchmarks.results.Rivals;
@@ -67,7 +67,7 @@ public final class Bench implements Callable<Integer> {
     List<Path> saved = new ArrayList<>();
 
     @Option(names = "--out", paramLabel = "DIR", description = "Where to write. Default: benchmarks/results.")
-    Path out = Repository.file("benchmarks/results");
+    Path out = Checkout.file("benchmarks/results");
 
     @Option(names = "--docs", description = "Also refresh docs/performance.md and docs/charts.")
     boolean docs;
@@ -121,18 +121,18 @@ public final class Bench implements Callable<Integer> {
         Path json = Files.createDirectories(out).resolve("results.json");
         Progress progress = new Progress(System.err, Boolean.getBoolean("halfkey.terminal"), chosen.size());
         boolean failed;
-        try (BenchmarkRun sitting = new BenchmarkRun(plan, progress, out)) {
+        try (BenchmarkRun benchmark = new BenchmarkRun(plan, progress, out)) {
             for (Part part : chosen) {
-                results = results.plus(sitting.run(part));
+                results = results.plus(benchmark.run(part));
                 results.write(json);
             }
-            failed = sitting.hasFailed();
+            failed = benchmark.hasFailed();
         }
         results.write(json);
         Report report = new Report(results);
         System.out.println(report.write(out));
         if (docs) {
-            Path page = Repository.file("docs/performance.md");
+            Path page = Checkout.file("docs/performance.md");
             report.refresh(page);
             System.out.println(page);
         }

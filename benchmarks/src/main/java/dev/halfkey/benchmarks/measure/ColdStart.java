@@ -1,10 +1,10 @@
 package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.benchmarks.results.Estimate;
-import dev.halfkey.benchmarks.rig.Account;
-import dev.halfkey.benchmarks.rig.Load;
-import dev.halfkey.benchmarks.rig.TlsEcho;
-import dev.halfkey.benchmarks.rig.Workspace;
+import dev.halfkey.benchmarks.harness.Account;
+import dev.halfkey.benchmarks.harness.Load;
+import dev.halfkey.benchmarks.harness.TlsEcho;
+import dev.halfkey.benchmarks.harness.Workspace;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import java.io.IOException;
@@ -22,20 +22,20 @@ final class ColdStart {
 
     private ColdStart() {}
 
-    static void measure(BenchmarkRun sitting) throws IOException, InterruptedException {
-        if (!sitting.plan().wantsDefault()) {
+    static void measure(BenchmarkRun benchmark) throws IOException, InterruptedException {
+        if (!benchmark.plan().wantsDefault()) {
             return;
         }
-        Workspace workspace = sitting.workspace();
-        Account account = sitting.cluster().direct();
+        Workspace workspace = benchmark.workspace();
+        Account account = benchmark.cluster().direct();
         Path folder = workspace.folder("cold");
         List<String> sign =
-                new ArrayList<>(List.of(Repository.file("bin/halfkey").toString(), "sign"));
+                new ArrayList<>(List.of(Checkout.file("bin/halfkey").toString(), "sign"));
         try (SigningClient client = account.open(1)) {
             sign.add(Account.key(client, Variant.DEFAULT).name());
             sign.add(Files.write(folder.resolve("message"), Load.message()).toString());
         }
-        int runs = sitting.plan().pick(3, 5);
+        int runs = benchmark.plan().pick(3, 5);
         try (TlsEcho echo = new TlsEcho(folder)) {
             // First runs build whatever later ones reuse: the launcher's jar and class archive, and the baseline's.
             Path archive = folder.resolve("exchange.jsa");
@@ -48,7 +48,7 @@ final class ColdStart {
                     new Command("plain", echo.client(List.of()), new double[runs]),
                     new Command("tuned", echo.client(tuned), new double[runs]));
             for (int run = 0; run < runs; run++) {
-                sitting.step("run " + (run + 1) + " of " + runs);
+                benchmark.step("run " + (run + 1) + " of " + runs);
                 for (Command command : commands) {
                     long start = System.nanoTime();
                     workspace.run(process(command.words, account));
@@ -56,7 +56,7 @@ final class ColdStart {
                 }
             }
             for (Command command : commands) {
-                sitting.recorder(Variant.DEFAULT)
+                benchmark.recorder(Variant.DEFAULT)
                         .with("flags", flags(workspace, process(command.words, account)))
                         .add(command.name, Estimate.mean(command.millis), "ms");
             }

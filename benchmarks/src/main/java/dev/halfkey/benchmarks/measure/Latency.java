@@ -2,10 +2,10 @@ package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.Curve;
 import dev.halfkey.benchmarks.results.Estimate;
-import dev.halfkey.benchmarks.rig.Account;
-import dev.halfkey.benchmarks.rig.Cluster;
-import dev.halfkey.benchmarks.rig.LinkProfile;
-import dev.halfkey.benchmarks.rig.Load;
+import dev.halfkey.benchmarks.harness.Account;
+import dev.halfkey.benchmarks.harness.Cluster;
+import dev.halfkey.benchmarks.harness.LinkProfile;
+import dev.halfkey.benchmarks.harness.Load;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -39,25 +39,25 @@ final class Latency {
     private Latency() {}
 
     /** Times every scheme and curve with nothing between client and server. */
-    static void loopback(BenchmarkRun sitting) throws IOException, InterruptedException {
-        Plan plan = sitting.plan();
-        try (SigningClient client = sitting.cluster().direct().open(1)) {
+    static void loopback(BenchmarkRun benchmark) throws IOException, InterruptedException {
+        Plan plan = benchmark.plan();
+        try (SigningClient client = benchmark.cluster().direct().open(1)) {
             for (Variant variant : plan.variants()) {
-                sitting.step(variant.toString());
+                benchmark.step(variant.toString());
                 SigningKey key = Account.key(client, variant);
                 sample(variant, key::sign, Duration.ZERO);
                 if (!variant.suite().isSlowToCreate()) {
                     Load.burst(key, 1, WARM_UP_SIGNATURES, plan.millis(1000, 30_000));
                 }
                 double[] millis = sample(variant, key::sign, plan.millis(400, 3000));
-                sitting.recorder(variant).with("parties", variant.parties()).add("p50", Estimate.median(millis), "ms");
+                benchmark.recorder(variant).with("parties", variant.parties()).add("p50", Estimate.median(millis), "ms");
             }
         }
     }
 
     /** Times the two-party ECDSA schemes over usual links, and over a range of bandwidths. */
-    static void links(BenchmarkRun sitting) throws IOException, InterruptedException {
-        Plan plan = sitting.plan();
+    static void links(BenchmarkRun benchmark) throws IOException, InterruptedException {
+        Plan plan = benchmark.plan();
         List<Variant> variants = plan.variants().stream()
                 .filter(variant ->
                         variant.parties() == 2 && variant.suite().algorithm().signsDigests())
@@ -70,16 +70,16 @@ final class Latency {
         for (int mbits : plan.pick(List.of(2, 10, 30, 100), List.of(1, 2, 5, 10, 20, 50, 100))) {
             links.add(new LinkProfile("", SWEEP_ROUND_TRIP_MILLIS, mbits, mbits));
         }
-        Cluster cluster = sitting.cluster();
+        Cluster cluster = benchmark.cluster();
         try (SigningClient client = cluster.through(LAN).open(1)) {
             for (Variant variant : variants) {
                 cluster.through(LAN);
                 SigningKey key = Account.key(client, variant);
                 sample(variant, key::sign, plan.millis(500, 1500));
                 for (LinkProfile link : links) {
-                    sitting.step(variant + " at " + link.downMbits() + " Mbit/s");
+                    benchmark.step(variant + " at " + link.downMbits() + " Mbit/s");
                     cluster.through(link);
-                    sitting.recorder(variant)
+                    benchmark.recorder(variant)
                             .with("link", link.name())
                             .with("roundTrip", link.roundTripMillis())
                             .with("up", link.upMbits())

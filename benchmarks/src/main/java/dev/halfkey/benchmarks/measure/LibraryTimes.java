@@ -31,23 +31,23 @@ final class LibraryTimes {
 
     private LibraryTimes() {}
 
-    static void baselines(BenchmarkRun sitting) throws RunnerException {
-        Plan plan = sitting.plan();
+    static void baselines(BenchmarkRun benchmark) throws RunnerException {
+        Plan plan = benchmark.plan();
         for (Case test : cases(plan, "schemes.SinglePartyBenchmark.")) {
             if (!plan.quick() || isUsual(plan, test)) {
-                run(sitting, test, test.options(plan.millis(800, 1200), plan.millis(300, 500)));
+                run(benchmark, test, test.options(plan.millis(800, 1200), plan.millis(300, 500)));
             }
         }
     }
 
-    static void primitives(BenchmarkRun sitting) throws RunnerException {
-        Plan plan = sitting.plan();
+    static void primitives(BenchmarkRun benchmark) throws RunnerException {
+        Plan plan = benchmark.plan();
         for (Case test : cases(plan, "primitives.")) {
             boolean usual = isUsual(plan, test);
             if (TARGETS.contains(test.name()) && (usual || !plan.quick())) {
-                run(sitting, test, test.options(plan.millis(800, 3000), plan.millis(400, 3000)));
+                run(benchmark, test, test.options(plan.millis(800, 3000), plan.millis(400, 3000)));
             } else if (!plan.quick() && (usual || ON_EVERY_CURVE.contains(test.name()))) {
-                run(sitting, test, test.options(Duration.ofMillis(700), Duration.ofMillis(300)));
+                run(benchmark, test, test.options(Duration.ofMillis(700), Duration.ofMillis(300)));
             }
         }
     }
@@ -71,9 +71,9 @@ final class LibraryTimes {
                         && test.parameters().getOrDefault("bits", "3072").equals("3072"));
     }
 
-    private static void run(BenchmarkRun sitting, Case test, ChainedOptionsBuilder options) throws RunnerException {
-        sitting.step(test.toString());
-        Recorder recorder = sitting.recorder();
+    private static void run(BenchmarkRun benchmark, Case test, ChainedOptionsBuilder options) throws RunnerException {
+        benchmark.step(test.toString());
+        Recorder recorder = benchmark.recorder();
         for (Map.Entry<String, String> parameter : test.parameters().entrySet()) {
             recorder = recorder.with(parameter.getKey(), parameter.getValue());
         }

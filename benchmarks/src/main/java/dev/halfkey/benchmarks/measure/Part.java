@@ -21,7 +21,7 @@ public enum Part {
 
     /** What a part does. */
     interface Measurement {
-        void run(BenchmarkRun sitting) throws Exception;
+        void run(BenchmarkRun benchmark) throws Exception;
     }
 
     @SuppressWarnings("ImmutableEnumChecker") // Each is a reference to a static method.

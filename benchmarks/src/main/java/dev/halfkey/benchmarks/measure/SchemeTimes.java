@@ -18,21 +18,21 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 final class SchemeTimes {
     private static final Duration ONE_CALL = Duration.ofMillis(10);
 
-    private final BenchmarkRun sitting;
+    private final BenchmarkRun benchmark;
     private final Plan plan;
     private final Variant variant;
     private final Recorder recorder;
 
-    private SchemeTimes(BenchmarkRun sitting, Variant variant) {
-        this.sitting = sitting;
-        this.plan = sitting.plan();
+    private SchemeTimes(BenchmarkRun benchmark, Variant variant) {
+        this.benchmark = benchmark;
+        this.plan = benchmark.plan();
         this.variant = variant;
-        this.recorder = sitting.recorder(variant).with("parties", variant.parties());
+        this.recorder = benchmark.recorder(variant).with("parties", variant.parties());
     }
 
-    static void measure(BenchmarkRun sitting) throws RunnerException {
-        for (Variant variant : sitting.plan().variants()) {
-            SchemeTimes times = new SchemeTimes(sitting, variant);
+    static void measure(BenchmarkRun benchmark) throws RunnerException {
+        for (Variant variant : benchmark.plan().variants()) {
+            SchemeTimes times = new SchemeTimes(benchmark, variant);
             times.time("create");
             times.time("setup");
             times.sign();
@@ -73,7 +73,7 @@ final class SchemeTimes {
 
     /** A key that takes seconds is made once, so its benchmarks share this JVM. Their time is in modPow either way. */
     private ChainedOptionsBuilder options(String method, Duration warmUp, Duration measurement) {
-        sitting.step(variant + " " + method);
+        benchmark.step(variant + " " + method);
         Map<String, String> parameters = Map.of(
                 Figure.SCHEME, variant.scheme().name(),
                 Figure.CURVE, variant.curve().name());

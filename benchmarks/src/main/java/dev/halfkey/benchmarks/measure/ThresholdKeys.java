@@ -6,9 +6,9 @@ import dev.halfkey.Traffic;
 import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.measure.Jmh.Case;
 import dev.halfkey.benchmarks.results.Figure;
-import dev.halfkey.benchmarks.rig.Account;
-import dev.halfkey.benchmarks.rig.Endpoint;
-import dev.halfkey.benchmarks.rig.Load;
+import dev.halfkey.benchmarks.harness.Account;
+import dev.halfkey.benchmarks.harness.Endpoint;
+import dev.halfkey.benchmarks.harness.Load;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.benchmarks.threshold.Shape;
 import dev.halfkey.client.SigningClient;
@@ -31,17 +31,17 @@ final class ThresholdKeys {
     private static final int MOST_IF_QUICK = 5;
 
     private record Key(Variant variant, Shape shape, String method, Case test) {
-        Recorder recorder(BenchmarkRun sitting) {
-            sitting.step(variant + ", " + shape.signers() + " of " + shape.parties());
-            return sitting.recorder(variant).with("parties", shape.parties()).with("signers", shape.signers());
+        Recorder recorder(BenchmarkRun benchmark) {
+            benchmark.step(variant + ", " + shape.signers() + " of " + shape.parties());
+            return benchmark.recorder(variant).with("parties", shape.parties()).with("signers", shape.signers());
         }
     }
 
     private ThresholdKeys() {}
 
     /** Runs JMH. Key generation is timed at the two ends of the range. */
-    static void times(BenchmarkRun sitting) throws RunnerException {
-        Plan plan = sitting.plan();
+    static void times(BenchmarkRun benchmark) throws RunnerException {
+        Plan plan = benchmark.plan();
         for (Key key : keys(plan)) {
             boolean smallest = key.shape.parties() == FEWEST_PARTIES;
             boolean signing = !key.method.equals("create");
@@ -49,14 +49,14 @@ final class ThresholdKeys {
                 // The targets rest on the smallest keys, which get as long as two-party ones do.
                 Duration warmUp = smallest && signing ? plan.millis(2000, 3600) : plan.millis(1200, 1800);
                 Duration measurement = smallest && signing ? plan.millis(500, 1500) : plan.millis(300, 500);
-                key.recorder(sitting).add(key.method, Jmh.time(Jmh.run(key.test.options(warmUp, measurement))), "ms");
+                key.recorder(benchmark).add(key.method, Jmh.time(Jmh.run(key.test.options(warmUp, measurement))), "ms");
             }
         }
     }
 
     /** Counts frames on real sockets, with a server in this JVM for each party but the client. */
-    static void bytes(BenchmarkRun sitting) throws IOException {
-        List<Key> keys = keys(sitting.plan()).stream()
+    static void bytes(BenchmarkRun benchmark) throws IOException {
+        List<Key> keys = keys(benchmark.plan()).stream()
                 .filter(key -> key.method.equals("sign"))
                 .toList();
         if (keys.isEmpty()) {
@@ -65,10 +65,10 @@ final class ThresholdKeys {
         int parties = keys.stream().mapToInt(key -> key.shape.parties()).max().orElseThrow();
         List<SigningServer> servers = new ArrayList<>();
         try {
-            sitting.step("starting servers");
+            benchmark.step("starting servers");
             List<Endpoint> endpoints = new ArrayList<>();
             while (servers.size() < parties - 1) {
-                Path dir = sitting.workspace().folder("party").resolve("dir");
+                Path dir = benchmark.workspace().folder("party").resolve("dir");
                 SigningServer server =
                         SigningServer.builder(dir).listen(Endpoint.HOST + ":0").start();
                 servers.add(server);
@@ -76,9 +76,9 @@ final class ThresholdKeys {
             }
             Endpoint.introduce(endpoints);
             try (SigningClient client =
-                    Account.create(sitting.workspace(), endpoints).open(1)) {
+                    Account.create(benchmark.workspace(), endpoints).open(1)) {
                 for (int i = 0; i < keys.size(); i++) {
-                    count(client, "key" + i, keys.get(i), keys.get(i).recorder(sitting));
+                    count(client, "key" + i, keys.get(i), keys.get(i).recorder(benchmark));
                 }
             }
         } finally {

@@ -2,10 +2,10 @@ package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.results.Estimate;
-import dev.halfkey.benchmarks.rig.Account;
-import dev.halfkey.benchmarks.rig.KeyCopies;
-import dev.halfkey.benchmarks.rig.Load;
-import dev.halfkey.benchmarks.rig.ServerProcess;
+import dev.halfkey.benchmarks.harness.Account;
+import dev.halfkey.benchmarks.harness.KeyCopies;
+import dev.halfkey.benchmarks.harness.Load;
+import dev.halfkey.benchmarks.harness.ServerProcess;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -29,30 +29,30 @@ final class Throughput {
     private static final int STORED_CONNECTIONS = 16;
     private static final int STORED_PER_HELD = 10;
 
-    private final BenchmarkRun sitting;
+    private final BenchmarkRun benchmark;
     private final ServerProcess server;
     private final Account account;
     private final Simulation inProcess = Variant.DEFAULT.simulate().create();
 
-    private Throughput(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
-        this.sitting = sitting;
-        this.server = sitting.cluster().first();
-        this.account = Account.create(sitting.workspace(), List.of(server.endpoint()));
+    private Throughput(BenchmarkRun benchmark) throws IOException, InterruptedException, Abort {
+        this.benchmark = benchmark;
+        this.server = benchmark.cluster().first();
+        this.account = Account.create(benchmark.workspace(), List.of(server.endpoint()));
     }
 
     /** Varies the connections, on one key and on many. */
-    static void connections(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
-        if (!sitting.plan().wantsDefault()) {
+    static void connections(BenchmarkRun benchmark) throws IOException, InterruptedException, Abort {
+        if (!benchmark.plan().wantsDefault()) {
             return;
         }
-        Throughput test = new Throughput(sitting);
+        Throughput test = new Throughput(benchmark);
         try (SigningClient client = test.account.open(MOST_CONNECTIONS)) {
-            List<SigningKey> keys = test.warmKeys(client, sitting.plan().millis(4000, 60_000));
+            List<SigningKey> keys = test.warmKeys(client, benchmark.plan().millis(4000, 60_000));
 
             for (int connections :
-                    sitting.plan().pick(List.of(1, 16, MOST_CONNECTIONS), List.of(1, 2, 4, 16, 64, MOST_CONNECTIONS))) {
-                Recorder recorder = sitting.recorder(Variant.DEFAULT).with("connections", connections);
-                sitting.step(connections + " connections");
+                    benchmark.plan().pick(List.of(1, 16, MOST_CONNECTIONS), List.of(1, 2, 4, 16, 64, MOST_CONNECTIONS))) {
+                Recorder recorder = benchmark.recorder(Variant.DEFAULT).with("connections", connections);
+                benchmark.step(connections + " connections");
                 test.run(() -> keys.get(0), connections, recorder.with("keys", 1));
                 test.run(anyOf(keys), connections, recorder.with("keys", MANY_KEYS));
             }
@@ -60,27 +60,27 @@ final class Throughput {
     }
 
     /** Compares a small store with a large one, from which the same keys sign, or a different key every time. */
-    static void storedKeys(BenchmarkRun sitting) throws IOException, InterruptedException, Abort {
-        if (!sitting.plan().wantsDefault()) {
+    static void storedKeys(BenchmarkRun benchmark) throws IOException, InterruptedException, Abort {
+        if (!benchmark.plan().wantsDefault()) {
             return;
         }
-        Throughput test = new Throughput(sitting);
-        int stored = sitting.plan().pick(20_000, 100_000);
-        Recorder recorder = sitting.recorder(Variant.DEFAULT).with("connections", STORED_CONNECTIONS);
+        Throughput test = new Throughput(benchmark);
+        int stored = benchmark.plan().pick(20_000, 100_000);
+        Recorder recorder = benchmark.recorder(Variant.DEFAULT).with("connections", STORED_CONNECTIONS);
         try (SigningClient client = test.account.open(STORED_CONNECTIONS)) {
-            List<SigningKey> keys = test.warmKeys(client, sitting.plan().millis(1000, 3000));
+            List<SigningKey> keys = test.warmKeys(client, benchmark.plan().millis(1000, 3000));
             Recorder usual = recorder.with("keys", MANY_KEYS);
             test.run(anyOf(keys), STORED_CONNECTIONS, usual.with("stored", MANY_KEYS));
 
-            sitting.step("storing " + stored + " keys");
+            benchmark.step("storing " + stored + " keys");
             List<String> names = new ArrayList<>(KeyCopies.add(
                     test.server.endpoint(), test.account, keys.get(0).name(), stored, STORED_PER_HELD));
             Collections.shuffle(names);
-            sitting.step("signing among " + stored + " keys");
+            benchmark.step("signing among " + stored + " keys");
             test.run(anyOf(keys), STORED_CONNECTIONS, usual.with("stored", stored));
             AtomicInteger next = new AtomicInteger();
             Supplier<SigningKey> inTurn = () -> client.key(names.get(next.getAndIncrement() % names.size()));
-            Load.steady(inTurn, 1, Duration.ZERO, sitting.plan().millis(300, 15_000));
+            Load.steady(inTurn, 1, Duration.ZERO, benchmark.plan().millis(300, 15_000));
             test.run(
                     inTurn,
                     STORED_CONNECTIONS,
@@ -89,7 +89,7 @@ final class Throughput {
     }
 
     private List<SigningKey> warmKeys(SigningClient client, Duration time) throws InterruptedException, Abort {
-        sitting.step("creating keys and warming up");
+        benchmark.step("creating keys and warming up");
         List<SigningKey> keys = Account.createKeys(client, MANY_KEYS);
         timeInProcess(time.dividedBy(4));
         // One connection leaves a core to the compilers.
@@ -98,7 +98,7 @@ final class Throughput {
     }
 
     private void run(Supplier<SigningKey> keys, int connections, Recorder recorder) throws InterruptedException, Abort {
-        Plan plan = sitting.plan();
+        Plan plan = benchmark.plan();
         recorder.add("inProcess", timeInProcess(plan.millis(100, 600)), "ms");
         Load load = Load.steady(keys, connections, plan.millis(300, 600), plan.millis(1200, 4800));
         recorder.add("rate", load.rate(), "/s");

@@ -19,7 +19,7 @@ final class Targets {
 
     /** What a figure must reach and what it aims for, and on which side of them it should lie. */
     record Goal(boolean atLeast, double must, double aim, String unit) {
-        String verdict(Estimate estimate) {
+        String outcome(Estimate estimate) {
             double value = estimate.value();
             String doubt = Math.abs(value - must) < estimate.marginOrZero() ? ", within the margin" : "";
             if (!reaches(value, must)) {
@@ -190,7 +190,7 @@ final class Targets {
                 value.map(found -> Numbers.estimate(found) + goal.unit).orElse(Numbers.ABSENT),
                 goal.bound(goal.must),
                 goal.aim == goal.must ? Numbers.ABSENT : goal.bound(goal.aim),
-                value.map(goal::verdict).orElse(ifAbsent));
+                value.map(goal::outcome).orElse(ifAbsent));
     }
 
     private Optional<Estimate> dkls(String name, String curve) {

@@ -54,7 +54,7 @@ public final class TimingCheck {
         for (Subject subject : Subject.all(group, random)) {
             Experiment.Result result = experiment.run(subject, nanos);
             boolean differs = result.t() > THRESHOLD;
-            String verdict = subject.leaky() ? (differs ? "caught" : "MISSED") : (differs ? "LEAKS" : "ok");
+            String outcome = subject.leaky() ? (differs ? "caught" : "MISSED") : (differs ? "LEAKS" : "ok");
             failures += differs == subject.leaky() ? 0 : 1;
             System.out.printf(
                     Locale.ROOT,
@@ -63,7 +63,7 @@ public final class TimingCheck {
                     subject.name(),
                     result.measurements(),
                     result.t(),
-                    verdict);
+                    outcome);
         }
         return failures;
     }

@@ -37,7 +37,7 @@ public final class ModulusProof {
         List<BigInteger> y = challenges(sid, key);
         Decode.bytes(roots, y.size() * key.length());
         PaillierCheck.MODULUS_SMALL_FACTOR.require(!Primes.hasSmallFactor(n));
-        PaillierCheck.MODULUS_CHALLENGE_UNIT.require(y.stream().allMatch(value -> Draw.isUnit(value, n)));
+        PaillierCheck.MODULUS_CHALLENGE_UNIT.require(y.stream().allMatch(value -> RandomIntegers.isUnit(value, n)));
         for (int i = 0; i < y.size(); i++) {
             BigInteger root = key.unit(roots, i * key.length());
             PaillierCheck.MODULUS_ROOT.require(root.modPow(n, n).equals(y.get(i)));

@@ -79,8 +79,8 @@ public final class PaillierPrivateKey {
     /** Draws the randomness of one ciphertext, in about a third of the time that the public key takes. */
     public Randomizer randomizer(SecureRandom random) {
         // u = b^t is uniform because b is. Then u^N = (b^N)^t, and t blinds the exponents p1 and p2.
-        BigInteger b = Draw.unit(n, random);
-        BigInteger t = Draw.primeBlind(random);
+        BigInteger b = RandomIntegers.unit(n, random);
+        BigInteger t = RandomIntegers.primeBlind(random);
         // x^p mod p^2 depends only on x mod p, so half of the exponent N can be applied modulo p.
         BigInteger power1 = power(b, p2, p1, random).modPow(p1.multiply(t), p1.pow(2));
         BigInteger power2 = power(b, p1, p2, random).modPow(p2.multiply(t), p2.pow(2));
@@ -121,12 +121,12 @@ public final class PaillierPrivateKey {
     /** Returns {@code base^exponent mod p}, with a fresh multiple of p - 1 in the exponent. */
     private static BigInteger power(BigInteger base, BigInteger exponent, BigInteger p, SecureRandom random) {
         BigInteger order = p.subtract(ONE);
-        return base.modPow(exponent.mod(order).add(order.multiply(Draw.blind(random))), p);
+        return base.modPow(exponent.mod(order).add(order.multiply(RandomIntegers.blind(random))), p);
     }
 
     /** Inverts a secret. Euclid's algorithm sees only a uniform unit and the public modulus. */
     private static BigInteger invert(BigInteger secret, BigInteger n, SecureRandom random) {
-        BigInteger blind = Draw.unit(n, random);
+        BigInteger blind = RandomIntegers.unit(n, random);
         return secret.multiply(blind).mod(n).modInverse(n).multiply(blind).mod(n);
     }
 
@@ -145,9 +145,9 @@ public final class PaillierPrivateKey {
         private final BigInteger scale;
 
         private Decryption(SecureRandom random) {
-            mask = FixedWidth.encodeVartime(Draw.below(n, random), publicKey.length());
+            mask = FixedWidth.encodeVartime(RandomIntegers.below(n, random), publicKey.length());
             encryptedMask = publicKey.add(publicKey.wrap(nextEncryptedZero(random)), mask);
-            t = Draw.blind(random);
+            t = RandomIntegers.blind(random);
             // N (1 / N mod t) - 1 is a multiple of t, and the quotient is -1 / t mod N.
             BigInteger minusInverse = n.multiply(n.modInverse(t)).subtract(ONE).divide(t);
             scale = s.pow(2).multiply(minusInverse).mod(n);

@@ -41,13 +41,13 @@ public final class PaillierPublicKey {
     public Ciphertext ciphertext(ByteString field) throws Abort {
         BigInteger value = new BigInteger(1, Decode.bytes(field, 2 * length()));
         PaillierCheck.CIPHERTEXT_RANGE.require(value.signum() > 0 && value.compareTo(nSquared) < 0);
-        PaillierCheck.CIPHERTEXT_UNIT.require(Draw.isUnit(value, n));
+        PaillierCheck.CIPHERTEXT_UNIT.require(RandomIntegers.isUnit(value, n));
         return wrap(value);
     }
 
     /** Draws the randomness of one ciphertext. This is nearly all the cost of encrypting. */
     public Randomizer randomizer(SecureRandom random) {
-        return randomizer(Draw.unit(n, random));
+        return randomizer(RandomIntegers.unit(n, random));
     }
 
     /** Encrypts a big-endian number that is no wider than N. */
@@ -89,7 +89,7 @@ public final class PaillierPublicKey {
         BigInteger value =
                 new BigInteger(1, field.substring(offset, offset + length()).toByteArray());
         PaillierCheck.RANDOMNESS_RANGE.require(value.signum() > 0 && value.compareTo(n) < 0);
-        PaillierCheck.RANDOMNESS_UNIT.require(Draw.isUnit(value, n));
+        PaillierCheck.RANDOMNESS_UNIT.require(RandomIntegers.isUnit(value, n));
         return value;
     }
 

@@ -29,7 +29,7 @@ public final class PdlProof {
         /** Draws a and b. With b only below q, the prover could divide alpha by x + q and learn a. */
         public Verifier(Group group, AffineMap shiftedShare, SecureRandom random) {
             a = group.randomScalar(random);
-            b = Draw.belowOrderSquared(group, random);
+            b = RandomIntegers.belowOrderSquared(group, random);
             query = shiftedShare.prepare(random).apply(a, b);
         }
 

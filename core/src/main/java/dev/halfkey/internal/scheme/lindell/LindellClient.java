@@ -7,7 +7,7 @@ import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.math.Scalar;
 import dev.halfkey.internal.paillier.AffineMap;
 import dev.halfkey.internal.paillier.Ciphertext;
-import dev.halfkey.internal.paillier.Draw;
+import dev.halfkey.internal.paillier.RandomIntegers;
 import dev.halfkey.internal.paillier.FixedWidth;
 import dev.halfkey.internal.paillier.PaillierPublicKey;
 import dev.halfkey.internal.protocol.Abort;
@@ -142,7 +142,7 @@ final class LindellClient extends TwoPartyShare.Client {
                 Point nonce = Decode.nonIdentity(rB.multiply(kA)).normalized();
                 Scalar r = Ecdsa.r(nonce);
                 // Without rho q, the server would see the plaintext unreduced, and could solve it for x_A.
-                byte[] rho = Draw.belowOrderSquared(group, random);
+                byte[] rho = RandomIntegers.belowOrderSquared(group, random);
                 Ciphertext c = partialSignature(Ecdsa.m(request, r), r, kA, rho, random);
                 Arrays.fill(rho, (byte) 0);
                 return send(

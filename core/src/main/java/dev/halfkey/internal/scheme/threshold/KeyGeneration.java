@@ -28,7 +28,7 @@ final class KeyGeneration {
     }
 
     Step<ClientShare> onClient() {
-        return RollCall.call(
+        return GreetingExchange.call(
                 context,
                 greetings -> ClientRelay.start(
                         context,
@@ -40,7 +40,7 @@ final class KeyGeneration {
     }
 
     Round<ServerShare> onServer() {
-        return RollCall.answer(
+        return GreetingExchange.answer(
                 context,
                 ctx,
                 greeting -> new ServerRelay<KeyShare, ServerShare>(
@@ -50,7 +50,7 @@ final class KeyGeneration {
     /** Takes the first step, after round 0. */
     Step<KeyShare> start(Peers peers) {
         Dealings dealings = new Dealings(peers.sid(), KeyShare.degree(context.key()), parent);
-        return peers.observes() ? Witness.start(peers, dealings) : Dealer.start(context, peers, dealings);
+        return peers.observes() ? DealingObserver.start(peers, dealings) : Dealer.start(context, peers, dealings);
     }
 
     /** Parties that refreshed different generations would end with shares of different polynomials. */

@@ -45,7 +45,7 @@ final class KeyImport {
 
     Step<ClientShare> onClient(Scalar privateKey, ByteString chainCode) {
         Polynomial f = Polynomial.sharing(privateKey, degree, context.random());
-        return RollCall.call(context, replies -> {
+        return GreetingExchange.call(context, replies -> {
             EphemeralKey key = new EphemeralKey(context.random());
             try {
                 return deal(f, chainCode, key, Greetings.collect(context, ctx, replies, null));
@@ -57,7 +57,7 @@ final class KeyImport {
     }
 
     Round<ServerShare> onServer() {
-        return RollCall.answer(context, ctx, AwaitShare::new);
+        return GreetingExchange.answer(context, ctx, AwaitShare::new);
     }
 
     private Step<ClientShare> deal(Polynomial f, ByteString chainCode, EphemeralKey key, Greetings greetings)

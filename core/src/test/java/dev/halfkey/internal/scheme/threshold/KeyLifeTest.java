@@ -91,7 +91,7 @@ class KeyLifeTest {
                 servers(key, server -> key.key().suite().serverCreate(key.context(server)));
         servers.put(
                 2,
-                RollCall.answer(
+                GreetingExchange.answer(
                         corrupt,
                         corrupt.transcript("create", null, ByteString.EMPTY),
                         greeting -> new ServerRelay<>(

@@ -1,7 +1,7 @@
 package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.Traffic;
-import dev.halfkey.benchmarks.rig.Relay;
+import dev.halfkey.benchmarks.harness.Relay;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * Splits one operation's bytes by round trip and direction. Relays count the TLS bytes. The frames inside are read off
  * the client's meter while a relay holds the next piece, when the client is waiting and its counts stand still.
  */
-final class Ledger {
+final class RoundTripCounter {
     /** One round trip. The first on a new connection includes the TLS handshake. */
     record Trip(long sent, long received, long tlsSent, long tlsReceived) {}
 
@@ -26,7 +26,7 @@ final class Ledger {
     private final List<Entry> entries = new ArrayList<>();
 
     /** Starts before the operation, on the meter of a client that does nothing else. */
-    Ledger(Supplier<Traffic> meter) {
+    RoundTripCounter(Supplier<Traffic> meter) {
         this.meter = meter;
         this.start = meter.get();
     }

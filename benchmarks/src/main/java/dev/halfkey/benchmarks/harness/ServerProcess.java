@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ public final class ServerProcess implements AutoCloseable {
                 "-Djava.io.tmpdir=" + folder);
         ProcessBuilder command = new ProcessBuilder(Workspace.java(
                 flags,
-                TetheredServer.class.getName(),
+                ServerProcessMain.class.getName(),
                 "run",
                 "--dir",
                 dir.toString(),

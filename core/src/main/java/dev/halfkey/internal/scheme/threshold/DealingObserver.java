@@ -9,17 +9,17 @@ import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
 /** A client that holds no share. It works out the public values itself, from the dealings that it carries. */
-final class Witness {
+final class DealingObserver {
     private final Peers peers;
     private final Dealings dealings;
 
-    private Witness(Peers peers, Dealings dealings) {
+    private DealingObserver(Peers peers, Dealings dealings) {
         this.peers = peers;
         this.dealings = dealings;
     }
 
     static Step<KeyShare> start(Peers peers, Dealings dealings) {
-        return Echo.broadcast(peers, ByteString.EMPTY, new Witness(peers, dealings).new AwaitDigests());
+        return Echo.broadcast(peers, ByteString.EMPTY, new DealingObserver(peers, dealings).new AwaitDigests());
     }
 
     private final class AwaitDigests extends PeerRound<KeyShare> {

@@ -3,17 +3,17 @@ package dev.halfkey.benchmarks.measure;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.halfkey.Traffic;
-import dev.halfkey.benchmarks.rig.Relay;
+import dev.halfkey.benchmarks.harness.Relay;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class LedgerTest {
+class RoundTripCounterTest {
     private Traffic meter = Traffic.of(1000, 2000, 7);
 
     @Test
     void trips_putTheHandshakeInTheFirstAndJoinPieces() {
-        Ledger ledger = new Ledger(() -> meter);
-        Relay.Watcher relay = ledger.watcher();
+        RoundTripCounter counter = new RoundTripCounter(() -> meter);
+        Relay.Watcher relay = counter.watcher();
 
         relay.see(true, 400);
         relay.see(false, 700);
@@ -26,6 +26,6 @@ class LedgerTest {
         relay.see(false, 90);
         meter = Traffic.of(1310, 2070, 9);
 
-        assertEquals(List.of(new Ledger.Trip(10, 20, 450, 760), new Ledger.Trip(300, 50, 340, 90)), ledger.trips());
+        assertEquals(List.of(new RoundTripCounter.Trip(10, 20, 450, 760), new RoundTripCounter.Trip(300, 50, 340, 90)), counter.trips());
     }
 }

@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 /** A network between a client and a server: its round-trip time, and its megabits a second each way. */
 public record LinkProfile(String name, double roundTripMillis, double upMbits, double downMbits) {

@@ -1,5 +1,5 @@
 /** Servers, clients and slow links on loopback, which clean up after themselves. */
 @NullMarked
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import org.jspecify.annotations.NullMarked;

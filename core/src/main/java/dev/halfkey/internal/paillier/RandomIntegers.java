@@ -6,8 +6,8 @@ import java.math.BigInteger;
 import java.security.SecureRandom;
 
 /** Random integers. */
-public final class Draw {
-    private Draw() {}
+public final class RandomIntegers {
+    private RandomIntegers() {}
 
     /** Draws uniformly from [0, q^2), at twice the width of a scalar. */
     public static byte[] belowOrderSquared(Group group, SecureRandom random) {

@@ -1,18 +1,18 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import dev.halfkey.server.internal.cli.Main;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** Runs {@code halfkey-server} until its input closes, so that not even a killed benchmark leaves it behind. */
-public final class TetheredServer {
-    private TetheredServer() {}
+public final class ServerProcessMain {
+    private ServerProcessMain() {}
 
     /** Takes the arguments of {@code halfkey-server}. */
     public static void main(String[] args) {
-        Thread tether = new Thread(TetheredServer::exitWithParent, "tether");
-        tether.setDaemon(true);
-        tether.start();
+        Thread watcher = new Thread(ServerProcessMain::exitWithParent, "parent-watcher");
+        watcher.setDaemon(true);
+        watcher.start();
         Main.main(args);
     }
 

@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
@@ -47,7 +47,7 @@ import java.util.function.Function;
  * Many connections that stay open at once, each with its own setup and ticket. It works beneath the public API, which
  * would reuse a few connections and retry, and so hide what became of each.
  */
-public final class Crowd implements AutoCloseable {
+public final class OpenConnections implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private record Member(Connection connection, Setup setup, Ticket ticket) {}
@@ -70,7 +70,7 @@ public final class Crowd implements AutoCloseable {
     private final Context context;
 
     /** Prepares to connect with a two-party key that needs a setup, so many connections at a time. */
-    public Crowd(Account account, String keyName, int size, int threads) throws Abort {
+    public OpenConnections(Account account, String keyName, int size, int threads) throws Abort {
         this.size = size;
         this.threads = threads;
         try (Home home = account.files(new DurableDisk())) {

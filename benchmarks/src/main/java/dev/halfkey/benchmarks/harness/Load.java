@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.client.SigningKey;

@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import dev.halfkey.benchmarks.schemes.Variant;
 import java.io.IOException;

@@ -15,13 +15,13 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The first round trip of creation, refresh and import: an empty message to every server, and its greeting back. */
-final class RollCall {
+final class GreetingExchange {
     /** What the client does once all servers have answered. */
     interface Sequel<T> {
         Step<T> start(Map<Integer, ByteString> greetings) throws Abort;
     }
 
-    private RollCall() {}
+    private GreetingExchange() {}
 
     static <T> Step<T> call(Context context, Sequel<T> sequel) {
         Set<Integer> servers = Set.copyOf(context.roster().servers());

@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import dev.halfkey.server.ServerAdmin;
 import java.nio.file.Path;

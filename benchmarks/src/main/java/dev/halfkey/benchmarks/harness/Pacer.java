@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 /** One direction of a link: bytes go on the line one after another, and each then travels for the same delay. */
 final class Pacer {

@@ -1,4 +1,4 @@
-package dev.halfkey.benchmarks.rig;
+package dev.halfkey.benchmarks.harness;
 
 import dev.halfkey.client.internal.store.Disk;
 import dev.halfkey.client.internal.store.Home;
