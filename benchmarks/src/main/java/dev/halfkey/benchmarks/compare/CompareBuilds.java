@@ -1,7 +1,7 @@
 package dev.halfkey.benchmarks.compare;
 
-import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.harness.Workspace;
+import dev.halfkey.benchmarks.results.Estimate;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,11 +1,11 @@
 package dev.halfkey.benchmarks.measure;
 
+import dev.halfkey.benchmarks.harness.Cluster;
+import dev.halfkey.benchmarks.harness.Workspace;
 import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.results.Figure;
 import dev.halfkey.benchmarks.results.Machine;
 import dev.halfkey.benchmarks.results.RunDetails;
-import dev.halfkey.benchmarks.harness.Cluster;
-import dev.halfkey.benchmarks.harness.Workspace;
 import dev.halfkey.benchmarks.schemes.Variant;
 import java.io.IOException;
 import java.nio.file.Path;

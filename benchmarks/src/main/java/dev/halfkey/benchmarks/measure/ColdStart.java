@@ -1,10 +1,10 @@
 package dev.halfkey.benchmarks.measure;
 
-import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.harness.Account;
 import dev.halfkey.benchmarks.harness.Load;
 import dev.halfkey.benchmarks.harness.TlsEcho;
 import dev.halfkey.benchmarks.harness.Workspace;
+import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import java.io.IOException;
@@ -29,8 +29,7 @@ final class ColdStart {
         Workspace workspace = benchmark.workspace();
         Account account = benchmark.cluster().direct();
         Path folder = workspace.folder("cold");
-        List<String> sign =
-                new ArrayList<>(List.of(Checkout.file("bin/halfkey").toString(), "sign"));
+        List<String> sign = new ArrayList<>(List.of(Checkout.file("bin/halfkey").toString(), "sign"));
         try (SigningClient client = account.open(1)) {
             sign.add(Account.key(client, Variant.DEFAULT).name());
             sign.add(Files.write(folder.resolve("message"), Load.message()).toString());
@@ -56,7 +55,8 @@ final class ColdStart {
                 }
             }
             for (Command command : commands) {
-                benchmark.recorder(Variant.DEFAULT)
+                benchmark
+                        .recorder(Variant.DEFAULT)
                         .with("flags", flags(workspace, process(command.words, account)))
                         .add(command.name, Estimate.mean(command.millis), "ms");
             }

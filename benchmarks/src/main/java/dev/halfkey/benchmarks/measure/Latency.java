@@ -1,11 +1,11 @@
 package dev.halfkey.benchmarks.measure;
 
 import dev.halfkey.Curve;
-import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.harness.Account;
 import dev.halfkey.benchmarks.harness.Cluster;
 import dev.halfkey.benchmarks.harness.LinkProfile;
 import dev.halfkey.benchmarks.harness.Load;
+import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -50,7 +50,10 @@ final class Latency {
                     Load.burst(key, 1, WARM_UP_SIGNATURES, plan.millis(1000, 30_000));
                 }
                 double[] millis = sample(variant, key::sign, plan.millis(400, 3000));
-                benchmark.recorder(variant).with("parties", variant.parties()).add("p50", Estimate.median(millis), "ms");
+                benchmark
+                        .recorder(variant)
+                        .with("parties", variant.parties())
+                        .add("p50", Estimate.median(millis), "ms");
             }
         }
     }
@@ -79,7 +82,8 @@ final class Latency {
                 for (LinkProfile link : links) {
                     benchmark.step(variant + " at " + link.downMbits() + " Mbit/s");
                     cluster.through(link);
-                    benchmark.recorder(variant)
+                    benchmark
+                            .recorder(variant)
                             .with("link", link.name())
                             .with("roundTrip", link.roundTripMillis())
                             .with("up", link.upMbits())

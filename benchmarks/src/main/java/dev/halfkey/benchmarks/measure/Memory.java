@@ -1,11 +1,11 @@
 package dev.halfkey.benchmarks.measure;
 
+import dev.halfkey.benchmarks.harness.Account;
+import dev.halfkey.benchmarks.harness.Load;
+import dev.halfkey.benchmarks.harness.OpenConnections;
+import dev.halfkey.benchmarks.harness.ServerProcess;
 import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.results.Estimate;
-import dev.halfkey.benchmarks.harness.Account;
-import dev.halfkey.benchmarks.harness.OpenConnections;
-import dev.halfkey.benchmarks.harness.Load;
-import dev.halfkey.benchmarks.harness.ServerProcess;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -54,7 +54,8 @@ final class Memory {
             for (int stop = 0; stop < stops; stop++) {
                 benchmark.step(signed + " of " + stops * between + " signatures");
                 signed += Load.burst(key, SOAK_CONNECTIONS, between, LONGEST_SOAK.dividedBy(stops));
-                benchmark.recorder(Variant.DEFAULT)
+                benchmark
+                        .recorder(Variant.DEFAULT)
                         .with("heap", HEAP_MIB)
                         .with("signatures", signed)
                         .add("live", Estimate.exactly(server.liveHeapMib()), "MiB");

@@ -1,11 +1,11 @@
 package dev.halfkey.benchmarks.measure;
 
-import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
-import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.harness.Account;
 import dev.halfkey.benchmarks.harness.KeyCopies;
 import dev.halfkey.benchmarks.harness.Load;
 import dev.halfkey.benchmarks.harness.ServerProcess;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
+import dev.halfkey.benchmarks.results.Estimate;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -49,8 +49,9 @@ final class Throughput {
         try (SigningClient client = test.account.open(MOST_CONNECTIONS)) {
             List<SigningKey> keys = test.warmKeys(client, benchmark.plan().millis(4000, 60_000));
 
-            for (int connections :
-                    benchmark.plan().pick(List.of(1, 16, MOST_CONNECTIONS), List.of(1, 2, 4, 16, 64, MOST_CONNECTIONS))) {
+            for (int connections : benchmark
+                    .plan()
+                    .pick(List.of(1, 16, MOST_CONNECTIONS), List.of(1, 2, 4, 16, 64, MOST_CONNECTIONS))) {
                 Recorder recorder = benchmark.recorder(Variant.DEFAULT).with("connections", connections);
                 benchmark.step(connections + " connections");
                 test.run(() -> keys.get(0), connections, recorder.with("keys", 1));

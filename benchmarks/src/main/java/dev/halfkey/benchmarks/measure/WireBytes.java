@@ -1,11 +1,11 @@
 package dev.halfkey.benchmarks.measure;
 
-import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.harness.Account;
 import dev.halfkey.benchmarks.harness.Cluster;
 import dev.halfkey.benchmarks.harness.LinkProfile;
 import dev.halfkey.benchmarks.harness.Load;
 import dev.halfkey.benchmarks.harness.Relay;
+import dev.halfkey.benchmarks.measure.BenchmarkRun.Recorder;
 import dev.halfkey.benchmarks.schemes.Variant;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;

@@ -84,10 +84,10 @@ public final class Report {
 
     private static Section machines(Results results) {
         Table table = new Table(5, "Hardware", "System", "Java", "First part (UTC)", "Run");
-        Map<List<Object>, List<RunDetails>> runs = results.runs().stream()
+        Map<List<Object>, List<RunDetails>> byMachine = results.runs().stream()
                 .collect(Collectors.groupingBy(
                         run -> List.of(run.machine(), run.quick()), LinkedHashMap::new, Collectors.toList()));
-        for (List<RunDetails> runs : runs.values()) {
+        for (List<RunDetails> runs : byMachine.values()) {
             Machine machine = runs.get(0).machine();
             String started =
                     runs.stream().map(RunDetails::started).sorted().findFirst().orElseThrow();
@@ -101,7 +101,7 @@ public final class Report {
                     (runs.get(0).quick() ? "quick, " : "full, ")
                             + Numbers.value(
                                     runs.stream().mapToLong(RunDetails::seconds).sum() / 60.0) + " min"
-                            + (runs.size() > 1 ? ": " + parts : ""));
+                            + (byMachine.size() > 1 ? ": " + parts : ""));
         }
         return new Section("machine", "Machine").add(table);
     }

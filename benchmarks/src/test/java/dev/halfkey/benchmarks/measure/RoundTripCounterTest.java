@@ -26,6 +26,8 @@ class RoundTripCounterTest {
         relay.see(false, 90);
         meter = Traffic.of(1310, 2070, 9);
 
-        assertEquals(List.of(new RoundTripCounter.Trip(10, 20, 450, 760), new RoundTripCounter.Trip(300, 50, 340, 90)), counter.trips());
+        assertEquals(
+                List.of(new RoundTripCounter.Trip(10, 20, 450, 760), new RoundTripCounter.Trip(300, 50, 340, 90)),
+                counter.trips());
     }
 }

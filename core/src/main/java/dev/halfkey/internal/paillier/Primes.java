@@ -65,7 +65,8 @@ final class Primes {
         for (int round = 0; round < ROUNDS; round++) {
             // The blind t makes this the test for the base a^t, which is as random as a.
             BigInteger exponent = minusOne.shiftRight(1).multiply(RandomIntegers.primeBlind(random));
-            BigInteger power = RandomIntegers.below(minusOne, random).add(BigInteger.ONE).modPow(exponent, n);
+            BigInteger power =
+                    RandomIntegers.below(minusOne, random).add(BigInteger.ONE).modPow(exponent, n);
             if (!power.equals(BigInteger.ONE) && !power.equals(minusOne)) {
                 return false;
             }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.e2e.Cluster;

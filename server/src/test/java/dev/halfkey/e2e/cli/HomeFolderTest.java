@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.cli.Main;
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.e2e.Signing;
 import dev.halfkey.jca.HalfkeyProvider;

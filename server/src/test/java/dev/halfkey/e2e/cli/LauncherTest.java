@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.e2e.Signing;
 import dev.halfkey.testing.Independent;
 import dev.halfkey.testing.Programs;

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.cli.Main;
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.testing.Programs;
 import java.io.ByteArrayOutputStream;

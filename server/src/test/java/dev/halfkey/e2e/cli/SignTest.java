@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.testing.Independent;
 import dev.halfkey.testing.Programs;
 import java.io.ByteArrayInputStream;

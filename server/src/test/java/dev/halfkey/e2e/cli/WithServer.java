@@ -1,5 +1,6 @@
 package dev.halfkey.e2e.cli;
 
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.e2e.Rig;
 import dev.halfkey.server.SigningPolicy.Decision;
 import java.io.IOException;
@@ -33,7 +34,8 @@ abstract class WithServer {
                                 .isPresent()
                         ? Decision.refuse("not to Mallory")
                         : Decision.allow()));
-        cli = Cli.enrolled(folder, rig);
+        cli = Cli.fresh(folder).with("HALFKEY_PASSPHRASE", Rig.PASSPHRASE);
+        cli.run("enroll " + rig.admin().invite(Rig.CLIENT)).ok();
         cli.run("keygen release").ok();
         cli.write("message", TEXT);
     }

@@ -1,11 +1,10 @@
-package dev.halfkey.e2e.cli;
+package dev.halfkey.cli.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.cli.Main;
-import dev.halfkey.e2e.Rig;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,20 +21,22 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Runs {@code halfkey} in this process. A line is split at spaces, and {@code ./name} is a file in the folder. */
-record Cli(Path folder, Map<String, String> environment) {
-    record Result(int status, byte[] bytes, String errors) {
+public record Cli(Path folder, Map<String, String> environment) {
+    private static final String PASSPHRASE = "correct horse battery staple";
+
+    public record Result(int status, byte[] bytes, String errors) {
         /** Expects success, and returns the output without its last line break. */
-        String ok() {
+        public String ok() {
             assertEquals(0, status, errors);
             return new String(bytes, UTF_8).stripTrailing();
         }
 
-        byte[] decoded() {
+        public byte[] decoded() {
             return Base64.getDecoder().decode(ok());
         }
 
         /** Expects this status, no output, and one line with these words. */
-        void failed(int expected, String... words) {
+        public void failed(int expected, String... words) {
             assertEquals(expected, status, errors);
             assertEquals(0, bytes.length);
             assertEquals(1, errors.lines().count(), errors);
@@ -46,46 +47,40 @@ record Cli(Path folder, Map<String, String> environment) {
     }
 
     /** Returns a command whose home does not exist yet. */
-    static Cli fresh(Path folder) {
-        return new Cli(folder, Map.of("HALFKEY_PASSPHRASE", Rig.PASSPHRASE)).inHome("home");
+    public static Cli fresh(Path folder) {
+        return new Cli(folder, Map.of("HALFKEY_PASSPHRASE", PASSPHRASE)).inHome("home");
     }
 
-    static Cli enrolled(Path folder, Rig rig) {
-        Cli cli = fresh(folder);
-        cli.run("enroll " + rig.admin().invite(Rig.CLIENT)).ok();
-        return cli;
-    }
-
-    Cli inHome(String name) {
+    public Cli inHome(String name) {
         return with("HALFKEY_HOME", folder.resolve(name).toString());
     }
 
-    Cli with(String variable, String value) {
+    public Cli with(String variable, String value) {
         Map<String, String> changed = new HashMap<>(environment);
         changed.put(variable, value);
         return new Cli(folder, changed);
     }
 
-    Path home() {
+    public Path home() {
         return Path.of(environment.get("HALFKEY_HOME"));
     }
 
-    Result run(String line) {
+    public Result run(String line) {
         return run(line, InputStream.nullInputStream());
     }
 
-    Result run(String line, String input) {
+    public Result run(String line, String input) {
         return run(line, new ByteArrayInputStream(input.getBytes(UTF_8)));
     }
 
-    Result run(String line, InputStream input) {
+    public Result run(String line, InputStream input) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         int status = Main.run(arguments(line), input, out, err, environment);
         return new Result(status, out.toByteArray(), err.toString(UTF_8));
     }
 
-    String[] arguments(String line) {
+    public String[] arguments(String line) {
         return Stream.of(line.split(" "))
                 .filter(word -> !word.isEmpty())
                 .map(word -> word.startsWith("./")
@@ -94,16 +89,16 @@ record Cli(Path folder, Map<String, String> environment) {
                 .toArray(String[]::new);
     }
 
-    Path write(String name, String content) throws IOException {
+    public Path write(String name, String content) throws IOException {
         return Files.writeString(folder.resolve(name), content);
     }
 
-    byte[] read(String name) throws IOException {
+    public byte[] read(String name) throws IOException {
         return Files.readAllBytes(folder.resolve(name));
     }
 
     /** Has the JDK read what {@code pubkey} prints. */
-    PublicKey publicKey(String key, boolean ecdsa) throws GeneralSecurityException {
+    public PublicKey publicKey(String key, boolean ecdsa) throws GeneralSecurityException {
         Result der = run("pubkey " + key + " --format der");
         der.ok();
         return KeyFactory.getInstance(ecdsa ? "EC" : "Ed25519").generatePublic(new X509EncodedKeySpec(der.bytes()));

@@ -1,16 +1,17 @@
-package dev.halfkey.e2e.cli;
+package dev.halfkey.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.halfkey.e2e.Signing;
+import dev.halfkey.shaded.commons.io.FileUtils;
 import dev.halfkey.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -39,7 +40,8 @@ class LauncherScriptsTest {
     void unpack(@TempDir Path temporary) throws IOException {
         folder = temporary.toRealPath();
         root = Files.createDirectory(folder.resolve("my tools"));
-        Signing.copy(Path.of(System.getProperty("halfkey.root"), "bin"), root.resolve("bin"));
+        FileUtils.copyDirectoryToDirectory(
+                Path.of(System.getProperty("halfkey.root"), "bin").toFile(), root.toFile());
         script("jdk/bin/java", JAVA);
         script("path/cksum", "exit 127");
         script("path/readlink", "case $1 in -*) exit 1 ;; esac; PATH=${PATH#*:} exec readlink \"$1\"");
@@ -63,16 +65,35 @@ class LauncherScriptsTest {
         Path jar = jar("halfkey");
         run("my tools/bin/halfkey", "sign").succeeded();
         Path live = Files.createDirectory(
-                folder.resolve("cache/new." + ProcessHandle.current().pid() + ".abcdef"));
-        Files.createDirectory(folder.resolve("cache/new.2147483646.abcdef"));
-        Files.createDirectory(folder.resolve("cache/new.abcdef"));
+                folder.resolve("cache/halfkey-new." + ProcessHandle.current().pid() + ".abcdef"));
+        Files.createDirectory(folder.resolve("cache/halfkey-new.2147483646.abcdef"));
 
         assertTrue(run("my tools/bin/halfkey", "sign").succeeded().contains("-XX:SharedArchiveFile="));
-        assertEquals(List.of(live), cached("new\\..*"));
+        assertEquals(List.of(live), cached("halfkey-new\\..*"));
 
         Files.setLastModifiedTime(Files.writeString(jar, "another release"), FileTime.fromMillis(0));
         run("my tools/bin/halfkey", "sign").succeeded();
-        assertEquals(2, cached("\\d+\\.jsa").size());
+        assertEquals(2, cached("halfkey-\\d+\\.jsa").size());
+    }
+
+    @Test
+    void cache_inAFolderWithOtherFiles_erasesOnlyItsOwn() throws Exception {
+        jar("halfkey");
+        Path cache = Files.createDirectory(folder.resolve("cache"));
+        Files.setPosixFilePermissions(cache, PosixFilePermissions.fromString("rwx------"));
+        List<Path> others = new ArrayList<>();
+        for (String name : List.of("new.home", "new.2147483646.abcdef", "halfkey-new.home", "halfkey-new.2147483646")) {
+            others.add(Files.createDirectory(cache.resolve(name)));
+        }
+        for (int i = 1; i <= 5; i++) {
+            others.add(Files.createFile(cache.resolve(i + ".jsa")));
+            Files.setLastModifiedTime(Files.createFile(cache.resolve("halfkey-" + i + ".jsa")), FileTime.fromMillis(0));
+        }
+
+        run("my tools/bin/halfkey", "sign").succeeded();
+
+        assertEquals(List.of(), others.stream().filter(Files::notExists).toList());
+        assertEquals(4, cached("halfkey-\\d+\\.jsa").size());
     }
 
     @ParameterizedTest
@@ -93,7 +114,7 @@ class LauncherScriptsTest {
 
         run("my tools/bin/demo").failedWith("The build failed");
 
-        assertTrue(Files.readString(root.resolve("built")).contains("-pl client,server -am package"));
+        assertTrue(Files.readString(root.resolve("built")).contains("-pl cli,server -am package"));
     }
 
     private Path jar(String command) throws IOException {

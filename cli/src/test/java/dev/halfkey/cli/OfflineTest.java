@@ -1,9 +1,10 @@
-package dev.halfkey.e2e.cli;
+package dev.halfkey.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.testing.Programs;
 import dev.halfkey.testing.Vectors;
 import java.io.ByteArrayInputStream;

@@ -1,4 +1,4 @@
-package dev.halfkey.e2e.cli;
+package dev.halfkey.cli;
 
 import static dev.halfkey.ErrorCode.BAD_INPUT;
 import static dev.halfkey.ErrorCode.WRONG_PASSPHRASE;
@@ -8,6 +8,7 @@ import static org.bouncycastle.util.Arrays.concatenate;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.client.KeyFormat;
 import dev.halfkey.client.VerifyingKey;
 import dev.halfkey.client.WholeKey;
