@@ -20,7 +20,7 @@ public final class ErrorCode {
     /** The peer sent a message that failed a check, in a way that reveals nothing. Only this attempt ended. */
     public static final ErrorCode ABORTED = new ErrorCode("ABORTED", 3);
 
-    /** The client is revoked, its token is spent, the key is disabled or over its limit, or a policy said no. */
+    /** The client is revoked, its token was used before, the key is disabled or over its limit, or a policy said no. */
     public static final ErrorCode REFUSED = new ErrorCode("REFUSED", 4);
 
     /** The server locked the key after the client failed a check. Only its operator can unlock it. */

@@ -21,7 +21,7 @@ public final class Scheme {
 
     private static final List<Scheme> BUILT_IN = List.of(DKLS, LINDELL, FROST, DAMGARD);
 
-    /** Apart, so that the class path is searched only when the built-in schemes do not answer. */
+    /** A class of its own, so that the class path is searched only when the built-in schemes do not answer. */
     private static final class All {
         static final List<Scheme> SCHEMES = Suites.all().stream()
                 .map(Suite::schemeName)

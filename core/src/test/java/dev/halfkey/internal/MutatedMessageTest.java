@@ -37,7 +37,7 @@ class MutatedMessageTest {
         return Suites.all().stream().map(suite -> Named.of(suite.id(), suite));
     }
 
-    /** A suite that takes seconds to deal mutates its dealing messages in its own tests. */
+    /** A suite that takes seconds to create shares mutates those messages in its own tests. */
     static Stream<Named<Suite>> quickSuites() {
         return suites().filter(suite -> !suite.getPayload().isSlowToCreate());
     }

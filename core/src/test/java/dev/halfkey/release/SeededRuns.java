@@ -23,7 +23,7 @@ final class SeededRuns {
 
     private SeededRuns() {}
 
-    /** A suite that takes seconds to deal repeats the same setup in a refresh or import, and leaves those out. */
+    /** A suite whose creation is slow repeats the same setup in a refresh or import, and leaves those out. */
     static List<String> lines(Suite suite, Curve curve) throws Abort {
         int signers = Keys.smallest(suite, curve).key().roster().signers();
         List<String> lines = new ArrayList<>();

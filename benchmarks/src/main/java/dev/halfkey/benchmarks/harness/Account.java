@@ -16,7 +16,7 @@ import java.util.List;
 
 /** A client's home, and its name on the servers. */
 public record Account(String name, Path home) {
-    /** It guards only keys that are made for a benchmark and erased after it. */
+    /** It protects only keys that are made for a benchmark and erased after it. */
     public static final String PASSPHRASE = "benchmark";
 
     /** Hundreds of connections that open at once on a small machine wait long for their setups. */

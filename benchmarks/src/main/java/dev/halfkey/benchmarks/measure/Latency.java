@@ -94,7 +94,7 @@ final class Latency {
         }
     }
 
-    /** Returns the milliseconds of each signature. A scheme that works ahead gets a rest for that between them. */
+    /** Returns the milliseconds of each signature. A scheme that works ahead gets a pause after each. */
     static <E extends Exception> double[] sample(Variant variant, Signer<E> signer, Duration time)
             throws E, InterruptedException {
         DoubleStream.Builder samples = DoubleStream.builder();

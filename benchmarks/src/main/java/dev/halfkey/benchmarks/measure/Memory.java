@@ -40,7 +40,7 @@ final class Memory {
         }
     }
 
-    /** Signs for a long time, and stops now and then to weigh the live heap. */
+    /** Signs for a long time, and stops now and then to measure the live heap. */
     static void soak(BenchmarkRun benchmark) throws IOException, InterruptedException {
         if (!benchmark.plan().wantsDefault()) {
             return;

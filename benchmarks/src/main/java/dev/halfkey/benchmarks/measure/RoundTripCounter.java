@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Splits one operation's bytes by round trip and direction. Relays count the TLS bytes. The frames inside are read off
- * the client's meter while a relay holds the next piece, when the client is waiting and its counts stand still.
+ * Splits one operation's bytes by round trip and direction. Relays count the TLS bytes. The frames inside are read from
+ * the client's counters while a relay holds the next piece, since the client is then waiting and they do not change.
  */
 final class RoundTripCounter {
     /** One round trip. The first on a new connection includes the TLS handshake. */

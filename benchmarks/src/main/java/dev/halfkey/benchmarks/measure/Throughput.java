@@ -107,7 +107,7 @@ final class Throughput {
         recorder.add("p99", Estimate.quantile(0.99, load.millis()), "ms");
     }
 
-    /** A shared machine's speed drifts over minutes, so the yardstick is taken beside each rate. */
+    /** A shared machine's speed drifts over minutes, so the in-process time is measured beside each rate. */
     private Estimate timeInProcess(Duration time) throws Abort, InterruptedException {
         return Estimate.median(
                 Latency.sample(Variant.DEFAULT, message -> inProcess.sign(inProcess.request(message)), time));

@@ -55,7 +55,7 @@ final class Thresholds {
         section.chart("parties-" + file, byParties, parties.svg()).chart("signers-" + file, bySigners, signers.svg());
     }
 
-    /** Tells whether a key withstands as many thieves as a minority can be. */
+    /** Tells whether a key withstands the largest possible minority of corrupt parties. */
     private static boolean hasUsualSigners(Figure figure) {
         double parties = figure.number(PARTIES);
         return figure.number(SIGNERS)

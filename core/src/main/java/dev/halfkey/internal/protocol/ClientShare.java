@@ -22,7 +22,7 @@ public interface ClientShare extends Share {
      */
     Step<RawSignature> sign(Context context, SignRequest request, Map<Integer, Offer> offers) throws Abort;
 
-    /** Tells whether {@link #precompute} ever has work, and so deserves a thread. */
+    /** Tells whether {@link #precompute} ever has work, and so needs a background thread. */
     default boolean precomputes() {
         return false;
     }

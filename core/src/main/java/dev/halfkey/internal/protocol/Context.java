@@ -13,7 +13,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one side brings to a run. Each side fills it from its own store and its own TLS session.
+ * One side's inputs to a run. Each side fills it from its own store and its own TLS session.
  *
  * @param generation the generation that signs, or the one being made
  * @param identity this side's key on the roster; a client that holds no share has one that is on no roster

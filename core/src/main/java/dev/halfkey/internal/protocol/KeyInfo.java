@@ -6,7 +6,7 @@ import dev.halfkey.internal.math.Group;
 import dev.halfkey.proto.wire.KeyDescription;
 import dev.halfkey.shaded.protobuf.ByteString;
 
-/** What stays the same throughout a key's life. */
+/** What is the same in every generation of a sharing. */
 public record KeyInfo(ByteString id, Suite suite, Curve curve, Roster roster) {
     /** The length of key ids and generation ids. */
     public static final int ID_BYTES = 16;

@@ -5,7 +5,7 @@ import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.math.Group;
 import java.security.SecureRandom;
 
-/** What one side brings to a setup, which belongs to a connection and a curve and to no key. */
+/** One side's inputs to a setup. A setup belongs to a connection and a curve, and not to a key. */
 public record Link(Group group, Pin client, Pin server, SecureRandom random) {
     /** Returns ctx for the setup. */
     public Transcript transcript(Suite suite) {

@@ -7,7 +7,7 @@ import dev.halfkey.shaded.protobuf.ByteString;
  * sent ahead. It is never stored, and it works once: two signatures from one ticket give away the key.
  */
 public interface Ticket {
-    /** The result of a server's signing run. Its last message may leave only after the audit row is durable. */
+    /** The result of a server's signing run. Its last message may be sent only after the audit row is durable. */
     enum Signed {
         /** The only value. */
         INSTANCE
@@ -17,10 +17,10 @@ public interface Ticket {
     ByteString message();
 
     /**
-     * Spends the ticket on a request that policy has allowed.
+     * Uses up the ticket for a request that the policy has allowed.
      *
      * @return the round that awaits the client's first message
-     * @throws Abort if the ticket was spent before
+     * @throws Abort if the ticket was used before
      */
     Round<Signed> redeem(SignRequest request) throws Abort;
 }

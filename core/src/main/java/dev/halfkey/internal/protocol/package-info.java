@@ -1,7 +1,7 @@
 /**
- * The frame that every scheme fits: single-use rounds, named checks, and the interfaces that clients and servers drive.
+ * The framework of every scheme: single-use rounds, named checks, and the interfaces that clients and servers drive.
  *
- * <p>Every run is a star. The client sends one message to each server that it addresses, and each answers with exactly
+ * <p>In each round the client sends one message to each server that it addresses, and each answers with exactly
  * one. Schemes of more parties relay their own messages inside these.
  */
 @NullMarked

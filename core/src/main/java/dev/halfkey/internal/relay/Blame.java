@@ -12,7 +12,7 @@ public final class Blame {
 
     private Blame() {}
 
-    /** Lays any failure of a reading at the door of a party. */
+    /** Runs a reading, and blames a party if it fails a check. */
     public static <T> T on(int party, Reading<T> reading) throws Abort {
         try {
             return reading.read();

@@ -14,7 +14,7 @@ public final class Echo {
     /**
      * Broadcasts a message, which is ignored on an observer.
      *
-     * @param next receives the others' messages, once every party has vouched for the same ones
+     * @param next receives the others' messages, once every party has confirmed that it got the same ones
      */
     public static <T> Step<T> broadcast(Peers peers, ByteString message, Round<T> next) {
         return peers.toAll(message, new AwaitMessages<>(peers, message, next));

@@ -53,7 +53,7 @@ public record Peers(Transcript sid, Committee committee, int self, boolean relay
         return Step.send(Map.of(), next);
     }
 
-    /** Has an observer sit out a private round, and then take a step. */
+    /** Has an observer skip a private round, and then take a step. */
     public <T> Step<T> sitOut(Step<T> then) {
         return listen(new PeerRound<T>(this, PeerRound.Delivery.PRIVATE) {
             @Override

@@ -22,7 +22,7 @@ final class RunKeys {
     private final Peers peers;
     private final Map<Integer, Channel> channels = new HashMap<>();
 
-    /** Spends this side's greeting, which is null on an observer. */
+    /** Uses up this side's greeting, which is null on an observer. */
     RunKeys(Context context, Transcript sid, Greetings greetings, @Nullable Greeting own, boolean relays) throws Abort {
         this.context = context;
         this.peers = new Peers(sid, greetings.committee(), context.self(), relays);

@@ -1,5 +1,5 @@
 /**
- * Runs a protocol of many parties over the star of connections between a client and its servers.
+ * Runs a protocol of many parties over the connections between a client and its servers.
  *
  * <p>The client carries every message and is trusted with none: it can stop a run and do nothing else.
  *
@@ -11,8 +11,8 @@
  *   <li>{@link dev.halfkey.internal.relay.Echo} makes a broadcast of a public message.
  * </ul>
  *
- * <p>A server cannot tell who spoiled a signature, so it blames nobody. The client has each message straight from its
- * sender and checks it before passing it on, so it can.
+ * <p>A server cannot tell who damaged a signed message, so it blames nobody. The client has each message straight from
+ * its sender and checks it before passing it on, so it can name the sender.
  */
 @NullMarked
 package dev.halfkey.internal.relay;

@@ -78,12 +78,12 @@ public final class Simulation {
 
     /** Generates the key. */
     public Simulation create() throws Abort {
-        return deal(Phase.CREATE, key.suite()::clientCreate, key.suite()::serverCreate);
+        return createShares(Phase.CREATE, key.suite()::clientCreate, key.suite()::serverCreate);
     }
 
     /** Splits an existing key. */
     public Simulation importKey(Scalar privateKey, byte[] chainCode) throws Abort {
-        return deal(
+        return createShares(
                 Phase.CREATE,
                 context -> key.suite().clientImport(context, privateKey, chainCode),
                 key.suite()::serverImport);
@@ -91,7 +91,7 @@ public final class Simulation {
 
     /** Replaces every share. */
     public Simulation refresh() throws Abort {
-        return deal(
+        return createShares(
                 Phase.REFRESH,
                 clientShare()::refresh,
                 context -> serverShare(context.self()).refresh(context));
@@ -188,7 +188,7 @@ public final class Simulation {
         return Objects.requireNonNull(setups);
     }
 
-    private Simulation deal(
+    private Simulation createShares(
             Phase phase, Function<Context, Step<ClientShare>> onClient, Function<Context, Round<ServerShare>> onServer)
             throws Abort {
         Generation next = Generation.newBuilder()
@@ -199,14 +199,14 @@ public final class Simulation {
         for (int server : key.roster().servers()) {
             rounds.put(server, onServer.apply(context(server, next)));
         }
-        Outcome<ClientShare, ServerShare> dealt =
+        Outcome<ClientShare, ServerShare> created =
                 Network.run(phase, onClient.apply(context(Round.CLIENT, next)), rounds, tap);
-        for (Map.Entry<Integer, ServerShare> server : dealt.servers().entrySet()) {
+        for (Map.Entry<Integer, ServerShare> server : created.servers().entrySet()) {
             Hop hop = new Hop(Phase.COMMIT, 0, server.getKey(), true);
-            ByteString confirmation = tap.carry(hop, dealt.client().confirmation());
+            ByteString confirmation = tap.carry(hop, created.client().confirmation());
             server.getValue().checkConfirmation(context(server.getKey(), next), confirmation);
         }
-        shares = dealt;
+        shares = created;
         generation = next;
         setups = null;
         return this;

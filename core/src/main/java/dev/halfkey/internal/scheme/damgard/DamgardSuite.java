@@ -82,7 +82,7 @@ public final class DamgardSuite extends ThresholdSuite {
                 context, ctx(context, share), tickets, request::addTo, signing::start, signing::combine);
     }
 
-    /** The ticket is round 0 and no more, so nothing about R exists before the request is fixed. */
+    /** The ticket holds only round 0, so nothing about R exists before the request is fixed. */
     @Override
     protected Ticket issueTicket(Context context, KeyShare share) {
         Greeting greeting = new Greeting(context, ctx(context, share));

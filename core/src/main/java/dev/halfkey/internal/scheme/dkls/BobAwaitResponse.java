@@ -22,7 +22,7 @@ import dev.halfkey.proto.dkls.SignResult;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 
-/** Bob, with a spent ticket and an allowed request, waiting for Alice's message. */
+/** Bob, with a redeemed ticket and an allowed request, waiting for Alice's message. */
 final class BobAwaitResponse extends Turn<Signed> {
     /** The proof and Gamma1 each need a multiple of R. */
     private static final int USES_OF_R = 2;

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Bob's first message of one signature, waiting for a request. Any thread may redeem it, and one succeeds. */
 final class BobTicket implements Ticket {
-    /** What lies behind the message. */
+    /** The secrets from which the message was made. */
     record Secrets(
             Transcript pre,
             byte[] ticketHash,

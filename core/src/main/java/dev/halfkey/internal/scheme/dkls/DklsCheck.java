@@ -6,7 +6,7 @@ import dev.halfkey.internal.protocol.Check;
 public enum DklsCheck implements Check {
     /** The ticket is for this key, generation and setup. Otherwise a stale one would be taken for cheating. */
     DKLS_TICKET_ID(Consequence.END_RUN),
-    /** A ticket is spent once. Two signatures from one k_B would give Alice the key. */
+    /** A ticket is used once. Two signatures from one k_B would give Alice the key. */
     DKLS_TICKET_UNUSED(Consequence.END_RUN),
     /** Alice answered this ticket, for this request. Otherwise a mix-up would be taken for cheating. */
     DKLS_SESSION_ID(Consequence.END_RUN),

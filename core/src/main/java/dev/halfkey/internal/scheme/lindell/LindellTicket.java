@@ -122,7 +122,7 @@ final class LindellTicket implements Ticket {
                 ByteString field =
                         Decode.message(SignCiphertext.parser(), bytes).getCiphertext();
                 Ciphertext c = key.publicKey().ciphertext(field);
-                // From here on, the one check that locks is the only way out. The size of the plaintext is not tested:
+                // From here on, only the check that locks the key can fail. The size of the plaintext is not tested:
                 // a client could aim at any bound as it can at N, and would learn a bit of x_B from the answer.
                 byte[] plaintext = decryption.decrypt(c);
                 Scalar partial = group.reduce(plaintext);

@@ -81,8 +81,9 @@ final class ServerSetup {
             Ciphertext query = key.publicKey().ciphertext(message.getQuery());
             PdlProof.Prover pdl = new PdlProof.Prover(key, share, query, context.random());
             Commitment point = Commitment.to(Labels.pdlPoint(sid), context.random(), pdl.point());
-            // The pairs leave only now. A query made from one would pass or fail with that pair's secret order, and
-            // the order and the range answer together compare x_B with a number that the client knows.
+            // The pairs are sent only after the query has arrived. A query made from one would pass or fail with that
+            // pair's secret order, and the order and the range answer together compare x_B with a number that the
+            // client knows.
             return send(
                     SetupPairs.newBuilder()
                             .setPointCommitment(point.digest())

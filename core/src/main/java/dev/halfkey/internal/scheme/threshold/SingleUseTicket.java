@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A ticket that gives up its secrets to the first request, from whichever thread, and then holds none. */
+/** A ticket that hands its secrets to the first request, from whichever thread, and then holds none. */
 public final class SingleUseTicket implements Ticket {
     /** The secrets behind a ticket. */
     public interface Signer {

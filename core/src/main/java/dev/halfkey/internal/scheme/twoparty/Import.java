@@ -23,7 +23,7 @@ import dev.halfkey.proto.twoparty.ImportOpening;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
-/** One side of an import: the parties swap nonces, and then Alice deals Bob his share of a key that she has whole. */
+/** One side of an import: the parties exchange nonces, and Alice sends Bob his share of a key that she has whole. */
 final class Import {
     private static final String OPERATION = "import";
 
@@ -83,23 +83,23 @@ final class Import {
         protected Step<ClientShare> advance(ByteString message) throws Abort {
             Transcript sid =
                     handshake.sid(Decode.message(ImportNonce.parser(), message).getNonce(), null);
-            Scalar dealt = group.randomScalar(context.random());
-            Scalar kept = privateKey.multiply(dealt.invert());
+            Scalar serverShare = group.randomScalar(context.random());
+            Scalar kept = privateKey.multiply(serverShare.invert());
             Point publicShare = group.multiplyBase(kept);
             Point publicKey = group.multiplyBase(privateKey);
-            Agreement agreement = new Agreement(context, sid, kept, group.multiplyBase(dealt), publicKey, chainCode);
+            Agreement agreement = new Agreement(context, sid, kept, group.multiplyBase(serverShare), publicKey, chainCode);
             Step<ClientShare> step = Confirmation.client(
                     suite,
                     agreement,
                     setup -> ImportOpening.newBuilder()
                             .setSetup(setup)
-                            .setServerShare(ByteString.copyFrom(dealt.encode()))
+                            .setServerShare(ByteString.copyFrom(serverShare.encode()))
                             .setPublicShare(ByteString.copyFrom(publicShare.encode()))
                             .setProof(FischlinProof.prove(purpose(sid), kept, publicShare, context.random()))
                             .setPublicKey(ByteString.copyFrom(publicKey.encode()))
                             .setChainCode(ByteString.copyFrom(chainCode))
                             .build());
-            dealt.wipe();
+            serverShare.wipe();
             return step;
         }
     }

@@ -20,7 +20,8 @@ import dev.halfkey.proto.twoparty.Start;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 
-/** One side of a refresh: the parties toss a factor rho, which Alice multiplies into her share and Bob out of his. */
+/** One side of a refresh: the parties draw a factor rho together. Alice multiplies her share by it, and Bob
+ * divides his. */
 final class Refresh {
     private static final String OPERATION = "refresh";
     private static final String LABEL = "refresh seed";

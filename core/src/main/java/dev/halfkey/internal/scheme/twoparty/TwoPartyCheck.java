@@ -14,7 +14,7 @@ public enum TwoPartyCheck implements Check {
     REFRESH_OPENING,
     /** Alice knows the share that she keeps. Otherwise she could register somebody else's public key. */
     IMPORT_PROOF,
-    /** The dealt shares multiply to the stated public key. */
+    /** The two shares of an import multiply to the stated public key. */
     IMPORT_PUBLIC_KEY,
     /** Bob holds the same key, chain code and setup. Otherwise Alice could publish a key that can never sign. */
     SERVER_CONFIRMATION,

@@ -18,9 +18,9 @@ import dev.halfkey.internal.protocol.Suite;
 import java.util.List;
 import java.util.Optional;
 
-/** A two-party ECDSA scheme, less its name and its signing. */
+/** A two-party ECDSA scheme, apart from its name and its signing. */
 public abstract class TwoPartySuite implements Suite {
-    /** For schemes. */
+    /** Called by each scheme. */
     protected TwoPartySuite() {}
 
     /** Makes Alice's share, from a finished run or from storage. */

@@ -8,9 +8,10 @@
  * Q              KeyHalf.publicKey                          rho          the factor of a refresh
  * </pre>
  *
- * <p>Additions to the paper: the parties also toss a chain code, for child keys; proofs of knowledge use Fischlin's
- * transform, which needs no rewinding when runs overlap; shares can be refreshed or dealt from an existing key; and
- * every run ends with each side confirming what it holds, so that neither commits to a key that the other lacks.
+ * <p>Additions to the paper: the parties also draw a chain code together, for child keys; proofs of knowledge use
+ * Fischlin's transform, which needs no rewinding when runs overlap; shares can be refreshed or made from an existing
+ * key; and every run ends with each side confirming what it holds, so that neither commits to a key that the other
+ * lacks.
  */
 @NullMarked
 package dev.halfkey.internal.scheme.twoparty;
