@@ -27,6 +27,14 @@
   </fileSets>
   <files>
     <file>
+      <source>../CHANGELOG.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../SECURITY.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>../README.md</source>
       <fileMode>0644</fileMode>
     </file>

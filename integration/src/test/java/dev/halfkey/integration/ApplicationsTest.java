@@ -61,7 +61,7 @@ class ApplicationsTest {
                 assertTrue(
                         jar.stream()
                                 .noneMatch(entry -> entry.getName()
-                                        .matches("(com/)?google/protobuf/.*|com/fasterxml/.*|org/apache/commons/.*")),
+                                        .matches("(com/)?google/protobuf/.*|com/fasterxml/.*|org/apache/commons/.*|picocli/.*")),
                         library + " could clash with an application's library");
             }
         }

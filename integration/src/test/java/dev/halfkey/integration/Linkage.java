@@ -33,7 +33,7 @@ final class Linkage {
         List<Location> ours = new ArrayList<>();
         for (Path jar : jars) {
             all.add(jar.toUri().toURL());
-            if (jar.getFileName().toString().matches("halfkey-(core|common|client|server)-.*")) {
+            if (jar.getFileName().toString().matches("halfkey-(core|common|client|cli|server)-.*")) {
                 try (JarFile file = new JarFile(jar.toFile())) {
                     ours.add(Location.of(file));
                 }
