@@ -7,6 +7,7 @@ module dev.halfkey.client {
     requires org.bouncycastle.pkix;
     requires org.bouncycastle.provider;
     requires org.bouncycastle.util;
+    requires static transitive java.sql;
 
     exports dev.halfkey.client;
     exports dev.halfkey.client.spi;

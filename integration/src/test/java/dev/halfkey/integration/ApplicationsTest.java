@@ -56,12 +56,11 @@ class ApplicationsTest {
 
     @Test
     void clientAlone_bringsNoProtobufAndSigns() throws Exception {
+        String common = "((com/)?google/protobuf|com/fasterxml|org/apache/commons|picocli)/.*";
         for (Path library : consumers.libraries("plain")) {
             try (JarFile jar = new JarFile(library.toFile())) {
                 assertTrue(
-                        jar.stream()
-                                .noneMatch(entry -> entry.getName()
-                                        .matches("(com/)?google/protobuf/.*|com/fasterxml/.*|org/apache/commons/.*|picocli/.*")),
+                        jar.stream().noneMatch(entry -> entry.getName().matches(common)),
                         library + " could clash with an application's library");
             }
         }

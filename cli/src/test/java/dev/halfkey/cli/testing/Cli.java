@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 public record Cli(Path folder, Map<String, String> environment) {
     private static final String PASSPHRASE = "correct horse battery staple";
 
+    /** The exit status, the standard output and the standard error of one run. */
     public record Result(int status, byte[] bytes, String errors) {
         /** Expects success, and returns the output without its last line break. */
         public String ok() {

@@ -87,7 +87,8 @@ final class Import {
             Scalar kept = privateKey.multiply(serverShare.invert());
             Point publicShare = group.multiplyBase(kept);
             Point publicKey = group.multiplyBase(privateKey);
-            Agreement agreement = new Agreement(context, sid, kept, group.multiplyBase(serverShare), publicKey, chainCode);
+            Agreement agreement =
+                    new Agreement(context, sid, kept, group.multiplyBase(serverShare), publicKey, chainCode);
             Step<ClientShare> step = Confirmation.client(
                     suite,
                     agreement,
