@@ -60,6 +60,6 @@ public record Invitation(Address address, Pin pin, ByteString secret) {
 
     private static SigningException malformed(String fault) {
         return new SigningException(
-                ErrorCode.BAD_INPUT, "The token " + fault + ". Copy the whole output of 'halfkey-server invite'.");
+                ErrorCode.BAD_INPUT, "The token " + fault + ". Copy the whole token from the server's operator.");
     }
 }

@@ -63,7 +63,6 @@ public record Pin(ByteString bytes) {
     }
 
     private static SigningException malformed() {
-        return new SigningException(
-                ErrorCode.BAD_INPUT, "A pin is 64 hex digits. Copy it from the output of 'halfkey-server pin'.");
+        return new SigningException(ErrorCode.BAD_INPUT, "A pin is 64 hex digits. Copy it from the other server.");
     }
 }
