@@ -8,7 +8,14 @@ import dev.halfkey.client.internal.engine.EngineAccess;
 import dev.halfkey.client.internal.keys.Lifecycle;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.DurableDisk;
+import dev.halfkey.client.internal.store.FolderStore;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.internal.store.IntactRecords;
+import dev.halfkey.client.internal.store.KeyProtection;
+import dev.halfkey.client.internal.store.PassphraseProtection;
+import dev.halfkey.client.internal.store.SourceProtection;
+import dev.halfkey.client.spi.KeySource;
+import dev.halfkey.client.spi.ShareStore;
 import dev.halfkey.common.UserFolder;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
@@ -39,8 +46,9 @@ public final class SigningClient implements AutoCloseable {
 
     private final Engine engine;
 
-    private SigningClient(Engine engine) {
-        this.engine = engine;
+    private SigningClient(ShareStore store, KeyProtection protection, ClientOptions options) {
+        Home home = new Home(store, protection, new DurableDisk(), new SecureRandom());
+        this.engine = new Engine(home, options.timeout(), options.maxConnections(), options.connector());
     }
 
     /** Returns the folder in {@code HALFKEY_HOME}, or else {@code .halfkey} in the user's home folder. */
@@ -66,11 +74,22 @@ public final class SigningClient implements AutoCloseable {
 
     /** Opens a home with other settings. */
     public static SigningClient open(Path home, char[] passphrase, ClientOptions options) {
-        return new SigningClient(new Engine(
-                new Home(home, passphrase, new DurableDisk(), new SecureRandom()),
-                options.timeout(),
-                options.maxConnections(),
-                options.connector()));
+        return open(new FolderStore(home, new DurableDisk()), passphrase, options);
+    }
+
+    /** Opens a home whose data key is protected by a KMS or the like, in place of a passphrase. */
+    public static SigningClient open(Path home, KeySource source, ClientOptions options) {
+        return open(new FolderStore(home, new DurableDisk()), source, options);
+    }
+
+    /** Opens a home that is kept in a database or another store, in place of a folder. */
+    public static SigningClient open(ShareStore store, char[] passphrase, ClientOptions options) {
+        return new SigningClient(store, new PassphraseProtection(passphrase, new SecureRandom()), options);
+    }
+
+    /** Opens a home that needs neither a folder nor a passphrase. */
+    public static SigningClient open(ShareStore store, KeySource source, ClientOptions options) {
+        return new SigningClient(store, new SourceProtection(source), options);
     }
 
     /**
@@ -91,6 +110,12 @@ public final class SigningClient implements AutoCloseable {
         return engine.servers().all().stream().map(ServerInfo::new).toList();
     }
 
+    /** As {@link #servers()}, and reports the name of each damaged record of a server, with its error. */
+    public List<ServerInfo> servers(BiConsumer<String, SigningException> onDamaged) {
+        IntactRecords.of(engine.home().servers(), onDamaged);
+        return servers();
+    }
+
     /**
      * Lifts the distrust of a server that failed a check. Find the cause first, and refresh its keys afterwards: each
      * new chance lets a cheating server guess again at the client's secrets.
@@ -101,7 +126,7 @@ public final class SigningClient implements AutoCloseable {
 
     /** Creates a key. It returns once every party has durably stored its share. If it fails, call it again. */
     public SigningKey createKey(String name, KeySpec spec) {
-        Call call = engine.callToDeal(Suites.of(spec.scheme(), spec.curve()));
+        Call call = engine.callToCreateShares(Suites.of(spec.scheme(), spec.curve()));
         return new SigningKey(engine, engine.lifecycle().create(name, spec, null, call));
     }
 
@@ -111,7 +136,7 @@ public final class SigningClient implements AutoCloseable {
      */
     public SigningKey importKey(String name, KeySpec spec, WholeKey key) {
         Lifecycle.Whole whole = key.toSplit(spec, engine.home().random());
-        Call call = engine.callToDeal(Suites.of(spec.scheme(), spec.curve()));
+        Call call = engine.callToCreateShares(Suites.of(spec.scheme(), spec.curve()));
         return new SigningKey(engine, engine.lifecycle().create(name, spec, whole, call));
     }
 
@@ -192,7 +217,13 @@ public final class SigningClient implements AutoCloseable {
 
     /** Seals the home under a new passphrase. Backups keep theirs. */
     public void changePassphrase(char[] passphrase) {
-        engine.home().changePassphrase(passphrase);
+        engine.home()
+                .protectWith(new PassphraseProtection(passphrase, engine.home().random()));
+    }
+
+    /** Has a source wrap the home's data key, in place of the passphrase or source that protects it. The key stays. */
+    public void changeKeySource(KeySource source) {
+        engine.home().protectWith(new SourceProtection(source));
     }
 
     /** Returns all that this client has moved since it was opened. The difference across an operation is its cost. */
@@ -206,9 +237,15 @@ public final class SigningClient implements AutoCloseable {
         engine.close();
     }
 
+    Engine engine() {
+        return engine;
+    }
+
     private void refresh(String name, boolean keepOld) {
         engine.lifecycle()
                 .refresh(
-                        name, keepOld, engine.callToDeal(engine.key(name).info().suite()));
+                        name,
+                        keepOld,
+                        engine.callToCreateShares(engine.key(name).info().suite()));
     }
 }

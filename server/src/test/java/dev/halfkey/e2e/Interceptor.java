@@ -41,6 +41,9 @@ public final class Interceptor implements AutoCloseable {
         Response answer(Request request, Upstream server) throws Exception;
     }
 
+    /** If false, the hello lists no features, like that of a 1.0.0 server. */
+    volatile boolean listsFeatures = true;
+
     private final SSLServerSocket listener;
     private final Identity client;
     private final Address server;
@@ -118,11 +121,20 @@ public final class Interceptor implements AutoCloseable {
                 Request request = Request.parseFrom(next.get());
                 next = readInBackground(down);
                 Upstream upstream = forwarded -> exchange(up, forwarded);
-                write(down, request.hasHello() ? upstream.send(request) : rule.answer(request, upstream));
+                write(down, request.hasHello() ? hello(request, upstream) : rule.answer(request, upstream));
             }
         } catch (Exception e) {
             // Either side hung up, or the rule cut them off.
         }
+    }
+
+    private Response hello(Request request, Upstream upstream) throws IOException {
+        Response answer = upstream.send(request);
+        return listsFeatures || !answer.hasHello()
+                ? answer
+                : answer.toBuilder()
+                        .setHello(answer.getHello().toBuilder().clearFeatures())
+                        .build();
     }
 
     /** A read in progress lets TLS answer the client's key updates while a rule blocks, as a real server's does. */

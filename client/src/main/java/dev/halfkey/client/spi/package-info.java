@@ -1,4 +1,7 @@
-/** What an application can replace in a client. Each interface has a default, and is set on {@code ClientOptions}. */
+/**
+ * What an application can replace in a client: where its shares are kept, what protects the key that seals them, and
+ * how it opens connections. The defaults are a folder, a passphrase and a plain socket.
+ */
 @NullMarked
 package dev.halfkey.client.spi;
 

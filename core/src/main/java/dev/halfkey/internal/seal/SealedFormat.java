@@ -10,6 +10,7 @@ import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** The kinds of sealed file, and their common layout. {@code source} arguments name the file in errors. */
 public enum SealedFormat {
@@ -27,7 +28,11 @@ public enum SealedFormat {
     SERVER_BACKUP('D', "server backup");
 
     private static final String MAGIC = "HALFKEY";
-    private static final char VERSION = 1;
+    private static final int FIRST_VERSION = 1;
+
+    /** Marks a file that uses something release 1.0.0 lacks, so that it refuses the file as a newer one. */
+    private static final int SECOND_VERSION = 2;
+
     private static final int HEADER_BYTES = 9;
     private static final int CHECKSUM_BYTES = 8;
 
@@ -41,18 +46,40 @@ public enum SealedFormat {
 
     /** Seals under a passphrase. */
     public byte[] seal(byte[] plaintext, char[] passphrase, SecureRandom random) {
+        return seal(FIRST_VERSION, plaintext, passphrase, random);
+    }
+
+    /** Seals under a passphrase, as a given version of the format. */
+    public byte[] seal(int version, byte[] plaintext, char[] passphrase, SecureRandom random) {
         if (passphrase.length == 0) {
             throw new SigningException(ErrorCode.BAD_INPUT, "The passphrase is empty. Choose a long one.");
         }
         Argon2id kdf = Passphrases.freshParameters(random);
-        byte[] box = Passphrases.derive(passphrase, kdf).seal(plaintext, header(""), random);
-        return frame(SealedFile.newBuilder().setKdf(kdf).setBox(ByteString.copyFrom(box)));
+        byte[] box = Passphrases.derive(passphrase, kdf).seal(plaintext, header(version, ""), random);
+        return frame(version, SealedFile.newBuilder().setKdf(kdf).setBox(ByteString.copyFrom(box)));
     }
 
     /** Seals under a key, bound to a name so that files cannot be swapped. */
     public byte[] seal(byte[] plaintext, SealingKey key, String name, SecureRandom random) {
-        byte[] box = key.seal(plaintext, header(name), random);
-        return frame(SealedFile.newBuilder().setWrappingKeyId(key.id()).setBox(ByteString.copyFrom(box)));
+        return seal(FIRST_VERSION, plaintext, key, name, random);
+    }
+
+    /** Seals under a key, as a given version of the format. */
+    public byte[] seal(int version, byte[] plaintext, SealingKey key, String name, SecureRandom random) {
+        byte[] box = key.seal(plaintext, header(version, name), random);
+        return frame(version, SealedFile.newBuilder().setWrappingKeyId(key.id()).setBox(ByteString.copyFrom(box)));
+    }
+
+    /** Frames a key that was wrapped elsewhere, with the {@link SealingKey#id} that unwrapping it must give. */
+    public byte[] frameWrappedKey(ByteString id, ByteString wrapped) {
+        return frame(
+                SECOND_VERSION, SealedFile.newBuilder().setWrappingKeyId(id).setBox(wrapped));
+    }
+
+    /** Returns what {@link #frameWrappedKey} framed, or nothing if this is an intact file of the usual form. */
+    public Optional<SealedFile> wrappedKey(byte[] file, String source) {
+        SealedFile sealed = parse(file, source);
+        return versionOf(file) == SECOND_VERSION ? Optional.of(sealed) : Optional.empty();
     }
 
     /** Opens what was sealed under a passphrase. */
@@ -62,7 +89,7 @@ public enum SealedFormat {
             throw damaged(source, "has impossible key derivation settings");
         }
         return Passphrases.derive(passphrase, sealed.getKdf())
-                .open(sealed.getBox().toByteArray(), header(""))
+                .open(sealed.getBox().toByteArray(), header(versionOf(file), ""))
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.WRONG_PASSPHRASE, "Wrong passphrase for " + source + ". Check it and try again."));
     }
@@ -73,7 +100,7 @@ public enum SealedFormat {
         if (!sealed.getWrappingKeyId().equals(key.id())) {
             throw damaged(source, "belongs to another home");
         }
-        return key.open(sealed.getBox().toByteArray(), header(name))
+        return key.open(sealed.getBox().toByteArray(), header(versionOf(file), name))
                 .orElseThrow(() -> damaged(source, "was altered or renamed"));
     }
 
@@ -84,12 +111,20 @@ public enum SealedFormat {
                 "The " + description + " " + source + " " + fault + ". Use an intact copy or a backup.");
     }
 
-    private byte[] header(String name) {
-        return (MAGIC + letter + VERSION + name).getBytes(StandardCharsets.UTF_8);
+    private int newestVersion() {
+        return this == HOME || this == KEY || this == CLIENT_BACKUP ? SECOND_VERSION : FIRST_VERSION;
     }
 
-    private byte[] frame(SealedFile.Builder sealed) {
-        byte[] body = ByteString.copyFrom(header(""))
+    private static int versionOf(byte[] file) {
+        return file[HEADER_BYTES - 1];
+    }
+
+    private byte[] header(int version, String name) {
+        return (MAGIC + letter + (char) version + name).getBytes(StandardCharsets.UTF_8);
+    }
+
+    private byte[] frame(int version, SealedFile.Builder sealed) {
+        byte[] body = ByteString.copyFrom(header(version, ""))
                 .concat(sealed.build().toByteString())
                 .toByteArray();
         byte[] file = Arrays.copyOf(body, body.length + CHECKSUM_BYTES);
@@ -102,10 +137,10 @@ public enum SealedFormat {
         if (end < HEADER_BYTES) {
             throw damaged(source, "is truncated");
         }
-        if (!Arrays.equals(file, 0, HEADER_BYTES - 1, header(""), 0, HEADER_BYTES - 1)) {
+        if (!Arrays.equals(file, 0, HEADER_BYTES - 1, header(FIRST_VERSION, ""), 0, HEADER_BYTES - 1)) {
             throw damaged(source, "is damaged, or is not a Halfkey " + description);
         }
-        if (file[HEADER_BYTES - 1] != VERSION) {
+        if (versionOf(file) < FIRST_VERSION || versionOf(file) > newestVersion()) {
             throw new SigningException(
                     ErrorCode.DAMAGED_STORE,
                     "The " + description + " " + source + " is damaged or comes from a newer Halfkey. Try upgrading.");

@@ -4,8 +4,10 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.client.internal.store.IntactRecords;
+import dev.halfkey.client.internal.store.KeyRecords;
 import dev.halfkey.client.internal.store.SealedRecordStore;
 import dev.halfkey.common.FileErrors;
+import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Identity;
@@ -13,9 +15,9 @@ import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.proto.store.CertificateRecord;
 import dev.halfkey.proto.store.ClientBackup;
-import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.store.ServerRecord;
+import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.shaded.protobuf.MessageLite;
 import java.io.IOException;
@@ -24,9 +26,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** Writes all of a home to one sealed file, and merges such a file into a home without losing anything there. */
 public final class Backups {
@@ -61,10 +65,21 @@ public final class Backups {
                 .build();
         if (backup.getServersCount() == 0 && damaged.isEmpty()) {
             throw new SigningException(
-                    ErrorCode.NOT_FOUND, "There is nothing to back up in " + home.path() + ". Check HALFKEY_HOME.");
+                    ErrorCode.NOT_FOUND,
+                    "There is nothing to back up in " + home.location() + ". Check the path of the home.");
+        }
+        int version = backup.getKeysList().stream()
+                .mapToInt(KeyRecords::version)
+                .max()
+                .orElse(1);
+        byte[] sealed = SealedFormat.CLIENT_BACKUP.seal(version, backup.toByteArray(), passphrase, home.random());
+        if (sealed.length > MAX_BYTES) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "This home is over the backup limit of 1 GiB. Back it up with the tools of its database or disk.");
         }
         try {
-            home.disk().write(file, SealedFormat.CLIENT_BACKUP.seal(backup.toByteArray(), passphrase, home.random()));
+            home.disk().write(file, sealed);
         } catch (IOException e) {
             throw FileErrors.of(ErrorCode.BAD_INPUT, "write", file, e);
         }
@@ -87,6 +102,7 @@ public final class Backups {
         checkUsable(backup, file);
         home.checkWritable();
         backup.getServersList().forEach(this::checkFits);
+        backup.getServersList().forEach(server -> checkMayRepair(server, backup));
         backup.getKeysList().forEach(this::checkFits);
         home.locks().forHome(() -> {
             backup.getServersList().forEach(this::checkFits);
@@ -164,35 +180,9 @@ public final class Backups {
             return true;
         }
         KeyRecord present = home.keys().read(saved.getName()).orElseThrow();
-        if (number(present) > number(saved)) {
-            return false;
-        }
-        // Which of the generations the servers hold is unknown here, so none is dropped and none is marked to retire.
-        if (!present.getGenerationsList().containsAll(saved.getGenerationsList())) {
-            List<HeldGeneration> all = new ArrayList<>(present.getGenerationsList());
-            all.removeAll(saved.getGenerationsList());
-            all.addAll(saved.getGenerationsList());
-            // If the backup's last generation was called off, the one before it must be the newest that is left.
-            all.sort(Comparator.comparingLong(held -> held.getGeneration().getNumber()));
-            KeyRecord.Builder merged = saved.toBuilder().clearGenerations().addAllGenerations(all);
-            if (present.getCertificatesCount() > 0) {
-                merged.clearCertificates().addAllCertificates(present.getCertificatesList());
-            }
-            if (present.getAliasesCount() > 0) {
-                merged.clearAliases().addAllAliases(present.getAliasesList());
-            }
-            home.keys()
-                    .write(
-                            saved.getName(),
-                            merged.setRetire(false)
-                                    .setDeleting(present.getDeleting())
-                                    .build());
-        }
-        return true;
-    }
-
-    private static long number(KeyRecord key) {
-        return key.getGenerations(key.getGenerationsCount() - 1).getGeneration().getNumber();
+        Optional<KeyRecord> merged = KeyMerger.merge(present, saved);
+        merged.filter(key -> !key.equals(present)).ifPresent(key -> home.keys().write(saved.getName(), key));
+        return merged.isPresent();
     }
 
     private void checkFits(ServerRecord saved) {
@@ -212,24 +202,41 @@ public final class Backups {
         }
     }
 
+    /** A damaged record cannot say which client this home is, so the home's keys on that server must show it. */
+    private void checkMayRepair(ServerRecord saved, ClientBackup backup) {
+        Pin pin = new Pin(saved.getPin());
+        if (IntactRecords.find(saved.getName(), home.servers()::read).isPresent()) {
+            return;
+        }
+        Set<ByteString> ids = IntactRecords.of(home.keys(), (name, error) -> {}).stream()
+                .filter(key -> Suites.read(key.getKey()).roster().parties().contains(pin))
+                .map(KeyRecords::id)
+                .collect(Collectors.toSet());
+        if (!ids.isEmpty() && backup.getKeysList().stream().noneMatch(key -> ids.contains(KeyRecords.id(key)))) {
+            throw new SigningException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "The backup has none of this home's keys on server '" + saved.getName() + "', so it may belong to"
+                            + " another client. Use a backup that has one of them, or restore into an empty home.");
+        }
+    }
+
     private void checkFits(KeyRecord saved) {
         IntactRecords.find(saved.getName(), home.keys()::read)
-                .filter(present ->
-                        !present.getKey().getId().equals(saved.getKey().getId()))
+                .filter(present -> !KeyRecords.id(present).equals(KeyRecords.id(saved)))
                 .ifPresent(present -> {
                     throw clash("key", saved.getName());
                 });
     }
 
     /** An intact record is never replaced here, so distrust of a server outlasts a restore. */
-    private static <M extends MessageLite> boolean addIfAbsent(SealedRecordStore<M> shelf, String name, M value) {
-        if (IntactRecords.find(name, shelf::read).isPresent()) {
+    private static <M extends MessageLite> boolean addIfAbsent(SealedRecordStore<M> records, String name, M value) {
+        if (IntactRecords.find(name, records::read).isPresent()) {
             return false;
         }
-        if (Files.exists(shelf.file(name))) {
-            shelf.setAside(name);
+        if (records.exists(name)) {
+            records.setAside(name);
         }
-        shelf.write(name, value);
+        records.write(name, value);
         return true;
     }
 

@@ -17,8 +17,8 @@ public final class IntactRecords {
 
     /** Returns the records that can be read, and reports the name and the error of each other one. */
     public static <M extends MessageLite> List<M> of(
-            SealedRecordStore<M> shelf, BiConsumer<String, SigningException> onDamaged) {
-        return of(shelf.names(), shelf::read, onDamaged);
+            SealedRecordStore<M> records, BiConsumer<String, SigningException> onDamaged) {
+        return of(records.names(), records::read, onDamaged);
     }
 
     public static <T> List<T> of(

@@ -16,7 +16,7 @@ final class Leftovers {
 
     private Leftovers() {}
 
-    static void clear(Path home, HomeLocks locks) {
+    static void clear(Path home, FolderLocks locks) {
         for (String name : List.of(".", "keys", "servers", "certificates")) {
             Path folder = home.resolve(name);
             PrivateFiles.clearTemporaries(folder);
@@ -30,12 +30,12 @@ final class Leftovers {
     }
 
     /** Whoever uses a file named by {@link DurableDisk#leftoverOf} holds the lock of its record. */
-    private static void wipeUnlessInUse(Path file, HomeLocks locks) {
+    private static void wipeUnlessInUse(Path file, FolderLocks locks) {
         String name = file.getFileName().toString();
         if (name.endsWith(OF_KEY)) {
-            locks.forKeyIfFree(name.substring(1, name.length() - OF_KEY.length()), () -> wipe(file));
+            locks.forKey(name.substring(1, name.length() - OF_KEY.length()), 0, () -> wipe(file));
         } else {
-            locks.forHomeIfFree(() -> wipe(file));
+            locks.forHome(0, () -> wipe(file));
         }
     }
 

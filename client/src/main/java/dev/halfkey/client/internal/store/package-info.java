@@ -1,4 +1,4 @@
-/** The home folder: sealed records, written atomically and durably under file locks. */
+/** A home: sealed records in a folder or another store, changed atomically and durably under locks. */
 @NullMarked
 package dev.halfkey.client.internal.store;
 

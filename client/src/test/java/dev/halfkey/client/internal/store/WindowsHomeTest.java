@@ -44,7 +44,8 @@ class WindowsHomeTest {
         home.keys().write("k", RECORD);
         home.keys().write("k", RECORD);
 
-        for (Path file : List.of(path, path.resolve("secrets"), home.keys().file("k"))) {
+        for (Path file :
+                List.of(path, path.resolve("secrets"), path.resolve("keys").resolve("k.key"))) {
             List<AclEntry> acl =
                     Files.getFileAttributeView(file, AclFileAttributeView.class).getAcl();
             assertEquals(
