@@ -95,7 +95,8 @@ class LostShareTest {
                 cluster.rig(1).serverDir(),
                 null,
                 "DELETE FROM generations WHERE position = 0",
-                "DELETE FROM keys WHERE id NOT IN (SELECT key_id FROM generations)");
+                "DELETE FROM sharings WHERE id NOT IN (SELECT sharing_id FROM generations)",
+                "DELETE FROM keys WHERE id NOT IN (SELECT key_id FROM sharings)");
         cluster.wire(1).set(Interceptor.Rule.HONEST);
     }
 }

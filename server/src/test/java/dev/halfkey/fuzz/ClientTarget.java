@@ -20,7 +20,7 @@ import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Suite;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.wire.Commit;
 import dev.halfkey.proto.wire.Create;
 import dev.halfkey.proto.wire.Delete;
@@ -36,12 +36,12 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Retire;
 import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.net.PlainPeer;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Keys;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ final class ClientTarget extends ServerTarget {
     @Override
     void talk(PlainPeer peer, Input input) throws Exception {
         Key key = input.pick(keys);
-        KeyId id = new KeyId(CLIENT, key.context.key().id());
+        SharingId id = new SharingId(CLIENT, key.context.key().id());
         List<GenerationRow> rows = store.database().read(sql -> GenerationTable.of(sql, id));
         peer.send(Fixtures.withLength(HELLO.toByteString()));
         assertTrue(answer(peer).hasHello());
@@ -101,7 +101,7 @@ final class ClientTarget extends ServerTarget {
             GenerationTable.of(sql, id).forEach(row -> GenerationTable.erase(sql, id, row.getGeneration()));
             rows.forEach(row -> GenerationTable.insert(sql, id, row));
             KeyTable.setDeleted(sql, id, false);
-            KeyTable.setGuard(sql, id, Guard.getDefaultInstance());
+            KeyTable.setControls(sql, id, KeyControls.getDefaultInstance());
         });
     }
 

@@ -12,17 +12,17 @@ import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.FenceRow;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.Guard;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.MasterKeyFile;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Files;
@@ -83,8 +83,9 @@ final class ServerBackupTarget implements Target {
             admin.keys();
         }
         try (Store store = Store.open(dir, null)) {
-            for (KeyRow key : store.database().read(sql -> KeyTable.after(sql, KeyRow.getDefaultInstance(), 16))) {
-                for (GenerationRow row : store.database().read(sql -> GenerationTable.of(sql, KeyId.of(key)))) {
+            for (SharingRow key :
+                    store.database().read(sql -> SharingTable.after(sql, SharingRow.getDefaultInstance(), 16))) {
+                for (GenerationRow row : store.database().read(sql -> GenerationTable.of(sql, SharingId.of(key)))) {
                     ShareCache.decode(key, ShareCache.info(key), store.vault().open(key, row));
                 }
             }
@@ -102,14 +103,14 @@ final class ServerBackupTarget implements Target {
                 .addPeers(PeerRow.newBuilder().setName("peer").setPin(Fixtures.randomBytes(32)))
                 .addFences(FenceRow.newBuilder().setClient("alice").setKey(fenced))
                 .addKeys(BackupKey.newBuilder()
-                        .setKey(KeyRow.newBuilder()
+                        .setKey(SharingRow.newBuilder()
                                 .setClient("alice")
                                 .setId(key.key().id())
                                 .setName("k")
                                 .setDescription(key.key().describe().toByteString())
                                 .setPublicKey(ByteString.copyFrom(
                                         key.clientShare().publicKey().encode()))
-                                .setGuard(Guard.newBuilder().setSignatures(1)))
+                                .setControls(KeyControls.newBuilder().setSignatures(1)))
                         .addGenerations(GenerationRow.newBuilder()
                                 .setGeneration(generation)
                                 .setPosition(1)

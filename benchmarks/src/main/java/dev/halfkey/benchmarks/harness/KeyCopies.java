@@ -4,13 +4,14 @@ import dev.halfkey.client.internal.store.Disk;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.KeyDescription;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,13 +53,14 @@ public final class KeyCopies {
         try (Store store = Store.open(server.dir(), null);
                 Home home = account.files(new PlainDisk())) {
             KeyRecord record = home.keys().read(original).orElseThrow();
-            KeyId id = new KeyId(account.name(), record.getKey().getId());
-            KeyRow row = store.database().read(sql -> KeyTable.find(sql, id)).orElseThrow();
+            SharingId id = new SharingId(account.name(), record.getKey().getId());
+            SharingRow row =
+                    store.database().read(sql -> SharingTable.find(sql, id)).orElseThrow();
             GenerationRow generation =
                     store.database().read(sql -> GenerationTable.of(sql, id)).get(0);
             byte[] share = store.vault().open(row, generation);
             for (int first = 0; first < count; first += BATCH) {
-                List<KeyRow> batch = new ArrayList<>();
+                List<SharingRow> batch = new ArrayList<>();
                 for (int i = first; i < Math.min(count, first + BATCH); i++) {
                     String name = "copy" + i;
                     KeyDescription key = record.getKey().toBuilder()
@@ -66,7 +68,9 @@ public final class KeyCopies {
                             .build();
                     batch.add(row.toBuilder()
                             .setName(name)
+                            .setKeyName(name)
                             .setId(key.getId())
+                            .setKeyId(key.getId())
                             .setDescription(key.toByteString())
                             .build());
                     if (i % stride == 0) {
@@ -81,10 +85,10 @@ public final class KeyCopies {
                     }
                 }
                 store.database().change(Scope.of(account.name()), sql -> {
-                    for (KeyRow copy : batch) {
+                    for (SharingRow copy : batch) {
                         KeyTable.insert(sql, copy);
                         GenerationTable.insert(
-                                sql, KeyId.of(copy), store.vault().seal(sql, copy, generation.toBuilder(), share));
+                                sql, SharingId.of(copy), store.vault().seal(sql, copy, generation.toBuilder(), share));
                     }
                 });
             }

@@ -43,7 +43,7 @@ class GuardMutation {
                     "tickets per connection", "Tickets.java", "issued.size() >= node.limits.ticketsPerConnection()"),
             Special.condition("the third strike", "Guards.java", "struck.getStrikes() >= MAX_STRIKES"),
             Special.condition(
-                    "another node's lease", "Gate.java", "strike && guard.getMarkExpiresMillis() > standing.now()"));
+                    "another node's lease", "Gate.java", "strike && guard.getLeaseExpiresMillis() > standing.now()"));
 
     @Test
     void everyGuard_disabled_failsATest(@TempDir Path folder) throws Exception {

@@ -2,15 +2,16 @@ package dev.halfkey.server.testing;
 
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.Guard;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyDescription;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
@@ -28,8 +29,8 @@ public final class Rows {
         return ByteString.copyFromUtf8(text + " ".repeat(length - text.length()));
     }
 
-    public static KeyId id(String name) {
-        return new KeyId(CLIENT, padded(name, 16));
+    public static SharingId id(String name) {
+        return new SharingId(CLIENT, padded(name, 16));
     }
 
     public static Generation generation(long number) {
@@ -48,7 +49,7 @@ public final class Rows {
             }
             KeyTable.insert(
                     sql,
-                    KeyRow.newBuilder()
+                    SharingRow.newBuilder()
                             .setClient(CLIENT)
                             .setId(id(name).id())
                             .setName(name)
@@ -56,6 +57,32 @@ public final class Rows {
                             .build());
         });
         addGeneration(store, name, 1, true);
+    }
+
+    /** Gives a user, who is enrolled if need be, a sharing of a key. Its first generation is committed. */
+    public static SharingId addSharing(Store store, String keyName, String user, String localName) {
+        SharingId id = new SharingId(user, padded(localName + " of " + user, 16));
+        SharingRow sharing = key(store, keyName).toBuilder()
+                .setClient(user)
+                .setId(id.id())
+                .setName(localName)
+                .setDescription(description(localName + " of " + user))
+                .clearLockReason()
+                .clearLockEpoch()
+                .build();
+        store.database().change(Scope.ALL, sql -> {
+            if (ClientTable.find(sql, user).isEmpty()) {
+                ClientTable.put(
+                        sql,
+                        ClientRow.newBuilder()
+                                .setName(user)
+                                .setPin(padded(user, 32))
+                                .build());
+            }
+            SharingTable.insert(sql, sharing);
+        });
+        addGeneration(store, id, 1, true);
+        return id;
     }
 
     private static ByteString description(String name) {
@@ -71,15 +98,19 @@ public final class Rows {
     }
 
     public static void addGeneration(Store store, String name, long number, boolean committed) {
+        addGeneration(store, id(name), number, committed);
+    }
+
+    public static void addGeneration(Store store, SharingId id, long number, boolean committed) {
         store.database().change(Scope.ALL, sql -> {
-            KeyRow key = KeyTable.find(sql, id(name)).orElseThrow();
+            SharingRow key = SharingTable.find(sql, id).orElseThrow();
             GenerationRow.Builder row = GenerationRow.newBuilder()
                     .setGeneration(generation(number))
-                    .setEpoch(key.getGuard().getEpoch());
-            byte[] share = (name + " share " + number).getBytes(StandardCharsets.UTF_8);
-            GenerationTable.insert(sql, id(name), store.vault().seal(sql, key, row, share));
+                    .setEpoch(key.getControls().getEpoch());
+            byte[] share = (key.getName() + " share " + number).getBytes(StandardCharsets.UTF_8);
+            GenerationTable.insert(sql, id, store.vault().seal(sql, key, row, share));
             if (committed) {
-                GenerationTable.commit(sql, id(name), generation(number), ByteString.EMPTY);
+                GenerationTable.commit(sql, id, generation(number), ByteString.EMPTY);
             }
         });
     }
@@ -90,24 +121,32 @@ public final class Rows {
 
     /** Opens a key's shares: the pending one, marked with "?", and then the committed ones in order. */
     public static List<String> shares(Store store, String name) {
-        return store.database().read(sql -> GenerationTable.of(sql, id(name))).stream()
-                .map(row -> new String(store.vault().open(key(store, name), row), StandardCharsets.UTF_8)
+        return shares(store, id(name));
+    }
+
+    public static List<String> shares(Store store, SharingId id) {
+        return store.database().read(sql -> GenerationTable.of(sql, id)).stream()
+                .map(row -> new String(store.vault().open(sharing(store, id), row), StandardCharsets.UTF_8)
                         + (row.getPosition() == 0 ? "?" : ""))
                 .toList();
     }
 
-    public static KeyRow key(Store store, String name) {
-        return store.database().read(sql -> KeyTable.find(sql, id(name))).orElseThrow();
+    public static SharingRow sharing(Store store, SharingId id) {
+        return store.database().read(sql -> SharingTable.find(sql, id)).orElseThrow();
     }
 
-    public static Guard guard(Store store, String name) {
-        return key(store, name).getGuard();
+    public static SharingRow key(Store store, String name) {
+        return store.database().read(sql -> SharingTable.find(sql, id(name))).orElseThrow();
     }
 
-    public static void guard(Store store, String name, UnaryOperator<Guard> change) {
-        store.database().change(Scope.of(id(name)), sql -> {
-            Guard guard = KeyTable.find(sql, id(name)).orElseThrow().getGuard();
-            KeyTable.setGuard(sql, id(name), change.apply(guard));
+    public static KeyControls guard(Store store, String name) {
+        return key(store, name).getControls();
+    }
+
+    public static void guard(Store store, String name, UnaryOperator<KeyControls> change) {
+        store.database().change(id(name).asFirstSharing().scope(), sql -> {
+            KeyControls guard = SharingTable.find(sql, id(name)).orElseThrow().getControls();
+            KeyTable.setControls(sql, id(name).asFirstSharing(), change.apply(guard));
         });
     }
 }

@@ -9,15 +9,15 @@ import dev.halfkey.proto.server.BackupChunk;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.BackupTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.RestoreState;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.SettingsTable;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
@@ -42,8 +42,8 @@ public final class Backup {
     private final Store store;
     private final Path file;
     private final EarlierBackup earlier;
-    private final List<KeyRow> damaged = new ArrayList<>();
-    private final List<KeyRow> withoutGoodCopy = new ArrayList<>();
+    private final List<SharingRow> damaged = new ArrayList<>();
+    private final List<SharingRow> withoutGoodCopy = new ArrayList<>();
     private ByteString fingerprint = ByteString.EMPTY;
     private long keys;
 
@@ -99,7 +99,7 @@ public final class Backup {
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));
         Pages.keys(sql, page -> {
             BackupChunk.Builder chunk = BackupChunk.newBuilder();
-            for (KeyRow key : page) {
+            for (SharingRow key : page) {
                 keys += key.getDeleted() ? 0 : 1;
                 BackupKey saved = opened(sql, key);
                 if (BackupFile.isWhole(saved)) {
@@ -117,9 +117,9 @@ public final class Backup {
     }
 
     /** Opening every share proves that the backup is usable, and frees it from later rotations. */
-    private BackupKey opened(Sql sql, KeyRow key) {
+    private BackupKey opened(Sql sql, SharingRow key) {
         BackupKey.Builder saved = BackupKey.newBuilder().setKey(key);
-        for (GenerationRow row : GenerationTable.of(sql, KeyId.of(key))) {
+        for (GenerationRow row : GenerationTable.of(sql, SharingId.of(key))) {
             saved.addGenerations(store.vault()
                     .tryOpen(sql, key, row)
                     .map(share -> withShare(row, UnsafeByteOperations.unsafeWrap(share)))
@@ -129,10 +129,11 @@ public final class Backup {
     }
 
     private void addDamagedKeys(Sql sql, BackupFile.Writer writer) {
-        Map<KeyId, BackupKey> copies = new HashMap<>();
+        Map<SharingId, BackupKey> copies = new HashMap<>();
         try {
             if (!damaged.isEmpty()) {
-                copies.putAll(earlier.copiesOf(damaged.stream().map(KeyId::of).collect(Collectors.toSet())));
+                copies.putAll(
+                        earlier.copiesOf(damaged.stream().map(SharingId::of).collect(Collectors.toSet())));
             }
         } catch (SigningException e) {
             DamagedKeys.report(
@@ -140,9 +141,9 @@ public final class Backup {
                     "No backup was written, because " + file + " may hold the only good copy and cannot be read with"
                             + " this passphrase. Choose another file.");
         }
-        for (KeyRow key : damaged) {
+        for (SharingRow key : damaged) {
             BackupKey saved =
-                    repaired(opened(sql, key), copies.getOrDefault(KeyId.of(key), BackupKey.getDefaultInstance()));
+                    repaired(opened(sql, key), copies.getOrDefault(SharingId.of(key), BackupKey.getDefaultInstance()));
             if (!BackupFile.isWhole(saved)) {
                 withoutGoodCopy.add(key);
             }

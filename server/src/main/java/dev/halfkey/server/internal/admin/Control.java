@@ -8,17 +8,18 @@ import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
-import dev.halfkey.proto.server.Guard;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.SettingsTable;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
@@ -151,8 +152,8 @@ public record Control(Store store) {
         AuditTable.add(sql, AuditRow.newBuilder().setAction(action).setClient(client), AuditTable.DONE, detail);
     }
 
-    static KeyRow find(Sql sql, String client, String name) {
-        return KeyTable.named(sql, Wire.checkName("client", client), Wire.checkName("key", name))
+    static SharingRow find(Sql sql, String client, String name) {
+        return SharingTable.named(sql, Wire.checkName("client", client), Wire.checkName("key", name))
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.NOT_FOUND,
                         "No key is named " + client + "/" + name + ". See 'halfkey-server keys'."));
@@ -162,12 +163,12 @@ public record Control(Store store) {
         return new SigningException(ErrorCode.BAD_INPUT, message);
     }
 
-    private void change(String client, String name, String action, String detail, UnaryOperator<Guard> change) {
+    private void change(String client, String name, String action, String detail, UnaryOperator<KeyControls> change) {
         Optional<SigningException> refusal = store.database().write(Scope.of(client), sql -> {
-            KeyRow key = find(sql, client, name);
+            SharingRow key = find(sql, client, name);
             AuditRow.Builder audit = AuditTable.about(action, key);
             try {
-                KeyTable.setGuard(sql, KeyId.of(key), change.apply(key.getGuard()));
+                KeyTable.setControls(sql, SharingId.of(key), change.apply(key.getControls()));
             } catch (SigningException refused) {
                 AuditTable.add(sql, audit, AuditTable.REFUSED, String.valueOf(refused.getMessage()));
                 return Optional.of(refused);

@@ -2,7 +2,7 @@ package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import java.util.List;
 
 /** How an operator is told of keys with a share that does not open. */
@@ -30,7 +30,7 @@ public final class DamagedKeys {
         return "The server has a damaged share of " + String.join(", ", named) + more + ".";
     }
 
-    static String name(KeyRow key) {
+    static String name(SharingRow key) {
         return key.getClient() + "/" + key.getName();
     }
 }

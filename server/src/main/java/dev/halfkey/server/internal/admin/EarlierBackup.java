@@ -7,7 +7,7 @@ import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.server.internal.store.BackupTable;
-import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
@@ -59,13 +59,13 @@ final class EarlierBackup {
     }
 
     /** Returns what it holds of some keys, or fails if it cannot be read. */
-    Map<KeyId, BackupKey> copiesOf(Set<KeyId> keys) {
-        Map<KeyId, BackupKey> copies = new HashMap<>();
+    Map<SharingId, BackupKey> copiesOf(Set<SharingId> keys) {
+        Map<SharingId, BackupKey> copies = new HashMap<>();
         if (!isAbsent()) {
             BackupFile.open(file, passphrase)
                     .forEach(chunk -> chunk.getKeysList().stream()
-                            .filter(key -> keys.contains(KeyId.of(key.getKey())))
-                            .forEach(key -> copies.put(KeyId.of(key.getKey()), key)));
+                            .filter(key -> keys.contains(SharingId.of(key.getKey())))
+                            .forEach(key -> copies.put(SharingId.of(key.getKey()), key)));
         }
         return copies;
     }

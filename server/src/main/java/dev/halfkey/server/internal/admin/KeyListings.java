@@ -3,13 +3,13 @@ package dev.halfkey.server.internal.admin;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.KeyStatus;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,8 +39,8 @@ public record KeyListings(Store store) {
         return store.database().snapshot(sql -> key(sql, Control.find(sql, client, name)));
     }
 
-    private KeyStatus key(Sql sql, KeyRow key) {
-        List<GenerationRow> rows = GenerationTable.of(sql, KeyId.of(key));
+    private KeyStatus key(Sql sql, SharingRow key) {
+        List<GenerationRow> rows = GenerationTable.of(sql, SharingId.of(key));
         List<GenerationRow> committed =
                 rows.stream().filter(row -> row.getPosition() > 0).toList();
         GenerationRow active =
@@ -50,12 +50,12 @@ public record KeyListings(Store store) {
                 active.getGeneration().getNumber(),
                 committed.size(),
                 rows.size() > committed.size(),
-                active.getEpoch() < key.getGuard().getMinEpoch(),
+                active.getEpoch() < key.getControls().getMinEpoch(),
                 rows.stream().anyMatch(row -> !store.vault().opens(sql, key, row)));
     }
 
     private record Key(
-            KeyRow row,
+            SharingRow row,
             long generation,
             int generationsHeld,
             boolean isPending,
@@ -101,37 +101,39 @@ public record KeyListings(Store store) {
 
         @Override
         public boolean isDisabled() {
-            return row.getGuard().getDisabled();
+            return row.getControls().getDisabled();
         }
 
         @Override
         public boolean isLocked() {
-            return LockoutRules.isLocked(row.getGuard());
+            return LockoutRules.isLocked(row.getControls());
         }
 
         @Override
         public Optional<String> lockReason() {
-            return isLocked() ? Optional.of(row.getGuard().getLockReason()) : Optional.empty();
+            return isLocked() ? Optional.of(row.getControls().getLockReason()) : Optional.empty();
         }
 
         @Override
         public int strikes() {
-            return row.getGuard().getStrikes();
+            return row.getControls().getStrikes();
         }
 
         @Override
         public int unlocks() {
-            return row.getGuard().getUnlocks();
+            return row.getControls().getUnlocks();
         }
 
         @Override
         public OptionalLong perHour() {
-            return row.getGuard().hasPerHour() ? OptionalLong.of(row.getGuard().getPerHour()) : OptionalLong.empty();
+            return row.getControls().hasPerHour()
+                    ? OptionalLong.of(row.getControls().getPerHour())
+                    : OptionalLong.empty();
         }
 
         @Override
         public long signatures() {
-            return row.getGuard().getSignatures();
+            return row.getControls().getSignatures();
         }
 
         @Override

@@ -2,14 +2,15 @@ package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.Guard;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.ShareSealer;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -23,9 +24,9 @@ final class KeyMerge {
 
     private final Sql sql;
     private final ShareSealer vault;
-    private final KeyRow saved;
+    private final SharingRow saved;
     private final List<GenerationRow> savedRows;
-    private final KeyId id;
+    private final SharingId id;
     private final List<String> notes;
 
     KeyMerge(Sql sql, ShareSealer vault, BackupKey key, List<String> notes) {
@@ -33,16 +34,16 @@ final class KeyMerge {
         this.vault = vault;
         this.saved = key.getKey();
         this.savedRows = key.getGenerationsList();
-        this.id = KeyId.of(saved);
+        this.id = SharingId.of(saved);
         this.notes = notes;
     }
 
     void run() {
-        KeyRow live = KeyTable.find(sql, id).orElse(null);
+        SharingRow live = SharingTable.find(sql, id).orElse(null);
         boolean absent = live == null || live.getDeleted();
         if (absent
                 && !saved.getDeleted()
-                && KeyTable.named(sql, id.client(), saved.getName()).isPresent()) {
+                && SharingTable.named(sql, id.client(), saved.getName()).isPresent()) {
             note("was not restored: another key has its name. Restore into a new folder to reach it.");
             return;
         }
@@ -52,9 +53,9 @@ final class KeyMerge {
         }
         if (live == null) {
             KeyTable.insert(sql, saved);
-            KeyTable.setGuard(sql, id, saved.getGuard());
+            KeyTable.setControls(sql, id, saved.getControls());
         } else {
-            mergeGuard(live.getGuard());
+            mergeGuard(live.getControls());
             if (live.getDeleted() && !saved.getDeleted()) {
                 KeyTable.setDeleted(sql, id, false);
                 note("was deleted after the backup, and is back.");
@@ -78,34 +79,34 @@ final class KeyMerge {
     }
 
     /** Replaces a key's row if it is damaged, which shows in that its shares open only under the backup's row. */
-    private boolean repairRow(KeyRow live) {
+    private boolean repairRow(SharingRow live) {
         boolean damaged = GenerationTable.of(sql, id).stream()
                 .anyMatch(row -> !vault.opens(sql, live, row) && vault.opens(sql, saved, row));
-        boolean nameTaken = KeyTable.named(sql, id.client(), saved.getName())
+        boolean nameTaken = SharingTable.named(sql, id.client(), saved.getName())
                 .filter(other -> !other.getId().equals(id.id()))
                 .isPresent();
         if (!damaged || nameTaken) {
             return false;
         }
-        KeyTable.remove(sql, id);
+        SharingTable.remove(sql, id);
         KeyTable.insert(sql, saved.toBuilder().setDeleted(live.getDeleted()).build());
         note("had a damaged name or description, which is repaired.");
         return true;
     }
 
-    private boolean isSameKey(KeyRow live) {
+    private boolean isSameKey(SharingRow live) {
         return live.getName().equals(saved.getName())
                 && live.getDescription().equals(saved.getDescription())
                 && live.getPublicKey().equals(saved.getPublicKey());
     }
 
-    private void mergeGuard(Guard live) {
-        Guard merged = LockoutRules.merge(live, saved.getGuard());
-        KeyTable.setGuard(sql, id, merged);
-        if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(saved.getGuard())) {
+    private void mergeGuard(KeyControls live) {
+        KeyControls merged = LockoutRules.merge(live, saved.getControls());
+        KeyTable.setControls(sql, id, merged);
+        if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(saved.getControls())) {
             note("stays locked.");
         }
-        if (live.getDisabled() != saved.getGuard().getDisabled()) {
+        if (live.getDisabled() != saved.getControls().getDisabled()) {
             note(live.getDisabled() ? "stays disabled." : "is disabled again, as in the backup.");
         }
         if (merged.hasPerHour() && !live.hasPerHour()) {

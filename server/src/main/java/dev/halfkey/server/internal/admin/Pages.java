@@ -2,12 +2,12 @@ package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.FenceRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.AuditTable;
-import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingTable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,12 +20,12 @@ final class Pages {
 
     private Pages() {}
 
-    static void keys(Sql sql, Consumer<List<KeyRow>> each) {
-        keys(last -> KeyTable.after(sql, last, KEYS), each);
+    static void keys(Sql sql, Consumer<List<SharingRow>> each) {
+        keys(last -> SharingTable.after(sql, last, KEYS), each);
     }
 
-    static void keys(Database database, Consumer<List<KeyRow>> each) {
-        keys(last -> database.read(sql -> KeyTable.after(sql, last, KEYS)), each);
+    static void keys(Database database, Consumer<List<SharingRow>> each) {
+        keys(last -> database.read(sql -> SharingTable.after(sql, last, KEYS)), each);
     }
 
     static void fences(Sql sql, Consumer<List<FenceRow>> each) {
@@ -39,8 +39,8 @@ final class Pages {
                 each);
     }
 
-    private static void keys(Function<KeyRow, List<KeyRow>> after, Consumer<List<KeyRow>> each) {
-        walk(KeyRow.getDefaultInstance(), after, each);
+    private static void keys(Function<SharingRow, List<SharingRow>> after, Consumer<List<SharingRow>> each) {
+        walk(SharingRow.getDefaultInstance(), after, each);
     }
 
     private static <T> void walk(T start, Function<T, List<T>> after, Consumer<List<T>> each) {

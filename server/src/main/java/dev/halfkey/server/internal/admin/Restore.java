@@ -7,20 +7,20 @@ import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.FenceRow;
 import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
-import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.RestoreState;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.SettingsTable;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
-import dev.halfkey.server.internal.store.StoreFailure;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -100,7 +100,7 @@ public final class Restore {
     private List<String> stillDamaged(Sql sql, BackupChunk chunk) {
         return chunk.getKeysList().stream()
                 .filter(saved -> !BackupFile.isWhole(saved))
-                .flatMap(saved -> KeyTable.find(sql, KeyId.of(saved.getKey())).stream())
+                .flatMap(saved -> SharingTable.find(sql, SharingId.of(saved.getKey())).stream())
                 .filter(key -> store.vault().isDamaged(sql, key))
                 .map(DamagedKeys::name)
                 .toList();
@@ -123,7 +123,7 @@ public final class Restore {
             mergePeer(sql, peer).ifPresent(notes::add);
         }
         for (FenceRow fence : chunk.getFencesList()) {
-            KeyId key = new KeyId(fence.getClient(), fence.getKey().getKeyId());
+            SharingId key = new SharingId(fence.getClient(), fence.getKey().getKeyId());
             GenerationTable.fence(sql, key, fence.getKey().getGeneration());
         }
         for (AuditRow row : chunk.getAuditList()) {

@@ -4,13 +4,13 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.ShareSealer;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
@@ -71,11 +71,11 @@ public record Rotation(Store store) {
     }
 
     /** Returns the names of the keys that are damaged. */
-    private List<String> reseal(Sql sql, List<KeyRow> keys) {
+    private List<String> reseal(Sql sql, List<SharingRow> keys) {
         Set<String> damaged = new LinkedHashSet<>();
         ByteString current = ShareSealer.current(sql);
-        for (KeyRow key : keys) {
-            KeyId id = KeyId.of(key);
+        for (SharingRow key : keys) {
+            SharingId id = SharingId.of(key);
             for (GenerationRow row : GenerationTable.of(sql, id)) {
                 byte[] share = store.vault().tryOpen(sql, key, row).orElse(null);
                 if (share == null) {
@@ -119,7 +119,7 @@ public record Rotation(Store store) {
         if (!ShareSealer.current(sql).equals(id)) {
             return false;
         }
-        List<KeyRow> unfinished = new ArrayList<>();
+        List<SharingRow> unfinished = new ArrayList<>();
         if (!GenerationTable.masterKeysInUse(sql).stream().allMatch(id::equals)) {
             Pages.keys(
                     sql,
@@ -130,8 +130,8 @@ public record Rotation(Store store) {
         return unfinished.isEmpty();
     }
 
-    private boolean needsResealing(Sql sql, KeyRow key, ByteString masterKeyId) {
-        return GenerationTable.of(sql, KeyId.of(key)).stream()
+    private boolean needsResealing(Sql sql, SharingRow key, ByteString masterKeyId) {
+        return GenerationTable.of(sql, SharingId.of(key)).stream()
                 .anyMatch(row -> !row.getMasterKeyId().equals(masterKeyId)
                         && store.vault().opens(sql, key, row));
     }

@@ -6,15 +6,15 @@ import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.ClientTable;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.shaded.protobuf.ByteString;
 
 /** The client behind a connection, and the TLS key that it proved. Each transaction checks that the two still match. */
 record Caller(String name, Pin pin) {
     /** A generation of one of a caller's own keys. */
-    record Target(Caller caller, KeyId key, Generation generation) {}
+    record Target(Caller caller, SharingId key, Generation generation) {}
 
     static Refusal notEnrolled() {
         return new Refusal(
@@ -53,7 +53,7 @@ record Caller(String name, Pin pin) {
                 .setNumber(generation.getNumber())
                 .setId(detached(generation.getId()))
                 .build();
-        return new Target(this, new KeyId(name, detached(keyId)), plain);
+        return new Target(this, new SharingId(name, detached(keyId)), plain);
     }
 
     /** A parsed field shares its frame's memory, and would keep all of it alive. */

@@ -1,10 +1,10 @@
 package dev.halfkey.server.internal.keys;
 
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.ClientTable;
-import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.Sql;
 
 /**
  * Bounds the rows of keys and fences that one client can leave behind. A quota refuses only new work: it never stops

@@ -8,7 +8,7 @@ import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
-import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -81,7 +81,7 @@ final class ConnectionTickets {
 
     private final Node node;
     private final Map<Kind, Established> setups = new HashMap<>();
-    private final Map<KeyId, Issued> issued = new LinkedHashMap<>();
+    private final Map<SharingId, Issued> issued = new LinkedHashMap<>();
     private long serial;
 
     ConnectionTickets(Node node) {
@@ -117,7 +117,7 @@ final class ConnectionTickets {
 
     /** Keeps a ticket in place of the key's last, and makes room by dropping the oldest. Fails at the client's cap. */
     synchronized Optional<Issued> put(Grant grant, Ticket ticket, boolean warm) {
-        KeyId key = grant.target().key();
+        SharingId key = grant.target().key();
         drop(key);
         ByteString id = ByteString.copyFrom(
                 ByteBuffer.allocate(Long.BYTES).putLong(++serial).array());
@@ -152,7 +152,7 @@ final class ConnectionTickets {
         return Optional.empty();
     }
 
-    synchronized void drop(KeyId key) {
+    synchronized void drop(SharingId key) {
         Issued old = issued.remove(key);
         if (old != null) {
             node.tickets.release(key.client(), 1);

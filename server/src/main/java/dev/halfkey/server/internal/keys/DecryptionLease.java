@@ -1,18 +1,17 @@
 package dev.halfkey.server.internal.keys;
 
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.lockout.Leakage;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
-import dev.halfkey.server.internal.store.Database;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Sql;
-import dev.halfkey.server.internal.store.StoreFailure;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -52,13 +51,13 @@ final class DecryptionLease {
 
     /** One request's way through the gate. */
     final class Pass {
-        private final KeyId key;
+        private final SharingId key;
         private final String mark = UUID.randomUUID().toString();
         private final long arrived = nanos.getAsLong();
         private volatile long entered;
         private int polls;
 
-        private Pass(KeyId key) {
+        private Pass(SharingId key) {
             this.key = key;
         }
 
@@ -67,13 +66,13 @@ final class DecryptionLease {
          *
          * @param admission refuses a request that could not end in a signature, so that it never reaches the share
          */
-        boolean tryEnter(Function<Sql, Standing> admission) {
+        boolean tryEnter(Function<Sql, Status> admission) {
             if (nanos.getAsLong() - arrived > MAX_WAIT.toNanos()) {
                 throw Refusal.busy("gate wait");
             }
             Entry entry;
             try {
-                entry = database.writeIfNeeded(Scope.of(key), sql -> enter(sql, admission.apply(sql)));
+                entry = database.writeIfNeeded(key.scope(), sql -> enter(sql, admission.apply(sql)));
             } catch (StoreFailure e) {
                 // The mark may have been stored, and no round will run under it.
                 harmless.put(mark, key);
@@ -101,8 +100,8 @@ final class DecryptionLease {
         }
 
         /** Refuses a holder whose mark is gone: others may have run since, and the key may be locked. */
-        void requireHeld(Guard guard) {
-            if (!guard.getMark().equals(mark)) {
+        void requireHeld(KeyControls guard) {
+            if (!guard.getLeaseHolder().equals(mark)) {
                 throw lost();
             }
         }
@@ -122,7 +121,7 @@ final class DecryptionLease {
         /** Removes the mark after a round that revealed nothing and has nothing to record. */
         void settle() {
             settle(() -> {
-                if (!database.write(Scope.of(key), sql -> KeyTable.clearMark(sql, key, mark))) {
+                if (!database.write(key.scope(), sql -> KeyTable.releaseLease(sql, key, mark))) {
                     throw lost();
                 }
             });
@@ -144,14 +143,14 @@ final class DecryptionLease {
             }
         }
 
-        private Entry enter(Sql sql, Standing standing) {
-            Guard guard = standing.guard();
+        private Entry enter(Sql sql, Status standing) {
+            KeyControls guard = standing.controls();
             String name = standing.key().getName();
-            boolean strike = !guard.getMark().isEmpty() && !harmless.containsKey(guard.getMark());
-            if (strike && guard.getMarkExpiresMillis() > standing.now()) {
-                if (guard.getMarkExpiresMillis() > standing.now() + LEASE.toMillis()) {
+            boolean strike = !guard.getLeaseHolder().isEmpty() && !harmless.containsKey(guard.getLeaseHolder());
+            if (strike && guard.getLeaseExpiresMillis() > standing.now()) {
+                if (guard.getLeaseExpiresMillis() > standing.now() + LEASE.toMillis()) {
                     // The clock has been set back. A live holder keeps renewing, and a dead one must not keep the key.
-                    KeyTable.renewMark(sql, key, guard.getMark(), LEASE.toMillis());
+                    KeyTable.renewLease(sql, key, guard.getLeaseHolder(), LEASE.toMillis());
                 }
                 return new Entry(name, false, false, false);
             }
@@ -167,11 +166,11 @@ final class DecryptionLease {
             if (!locked) {
                 guard = guard.toBuilder()
                         .setDecryptions(Leakage.decryptions(guard) + 1)
-                        .setMark(mark)
-                        .setMarkExpiresMillis(standing.now() + LEASE.toMillis())
+                        .setLeaseHolder(mark)
+                        .setLeaseExpiresMillis(standing.now() + LEASE.toMillis())
                         .build();
             }
-            KeyTable.setGuard(sql, key, guard);
+            KeyTable.setControls(sql, key, guard);
             return new Entry(name, !locked, strike, locked);
         }
     }
@@ -184,12 +183,12 @@ final class DecryptionLease {
     private final LongSupplier nanos;
 
     /** For each key that has a first in line, the requests behind it. */
-    private final Map<KeyId, Queue<Runnable>> queues = new HashMap<>();
+    private final Map<SharingId, Queue<Runnable>> queues = new HashMap<>();
 
     private final Map<String, Pass> holders = new ConcurrentHashMap<>();
 
     /** This node's marks whose rounds revealed nothing, but which an outage may have left in the database. */
-    private final Map<String, KeyId> harmless = new ConcurrentHashMap<>();
+    private final Map<String, SharingId> harmless = new ConcurrentHashMap<>();
 
     DecryptionLease(Database database, WorkerPools pools, Metrics metrics, LongSupplier nanos) {
         this.database = database;
@@ -199,7 +198,7 @@ final class DecryptionLease {
     }
 
     /** Joins a key's queue. Returns the pass if it is first; otherwise hands it to a worker when it is. */
-    Optional<Pass> join(KeyId key, Consumer<Pass> whenFirst) {
+    Optional<Pass> join(SharingId key, Consumer<Pass> whenFirst) {
         Pass pass = new Pass(key);
         synchronized (queues) {
             @Nullable Queue<Runnable> queue = queues.get(key);
@@ -221,7 +220,7 @@ final class DecryptionLease {
             long held = nanos.getAsLong() - pass.entered;
             if (held > RENEWAL.toNanos() / 2 && held < MAX_HOLD.toNanos()) {
                 database.change(
-                        Scope.of(pass.key), sql -> KeyTable.renewMark(sql, pass.key, pass.mark, LEASE.toMillis()));
+                        pass.key.scope(), sql -> KeyTable.renewLease(sql, pass.key, pass.mark, LEASE.toMillis()));
             }
         }
         harmless.forEach((mark, key) -> {
@@ -231,8 +230,8 @@ final class DecryptionLease {
         });
     }
 
-    private void clear(String mark, KeyId key) {
-        database.change(Scope.of(key), sql -> KeyTable.clearMark(sql, key, mark));
+    private void clear(String mark, SharingId key) {
+        database.change(key.scope(), sql -> KeyTable.releaseLease(sql, key, mark));
         harmless.remove(mark);
     }
 

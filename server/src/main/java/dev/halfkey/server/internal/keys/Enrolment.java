@@ -6,12 +6,12 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.wire.Enroll;
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.ClientTable.Invited;
-import dev.halfkey.server.internal.store.Database;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 

@@ -5,19 +5,20 @@ import dev.halfkey.internal.lifecycle.Generations;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Commit;
 import dev.halfkey.proto.wire.FenceAnswer;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.RetireAnswer;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 import java.util.function.Function;
@@ -25,7 +26,7 @@ import java.util.function.UnaryOperator;
 
 /** Commit, fence, discard, retire and delete: each stores one transition of {@link Generations}, atomically. */
 final class GenerationChanges {
-    private record Change(KeyRow key, Generations before, Generations after) {
+    private record Change(SharingRow key, Generations before, Generations after) {
         boolean isNone() {
             return before.equals(after);
         }
@@ -33,7 +34,7 @@ final class GenerationChanges {
 
     private final Node node;
     private final Target target;
-    private final KeyId id;
+    private final SharingId id;
     private final Generation generation;
     private final AuditRow.Builder audit;
 
@@ -50,7 +51,7 @@ final class GenerationChanges {
     }
 
     void commit(Commit commit) throws Abort {
-        record Pending(KeyRow key, GenerationRow row) {}
+        record Pending(SharingRow key, GenerationRow row) {}
         Optional<Pending> pending = node.database.snapshot(sql -> {
             Change change = plan(sql, state -> state.commit(generation, commit.getCompleting()));
             return change.isNone()
@@ -143,7 +144,7 @@ final class GenerationChanges {
                 }
             }
             if (change.after().isEmpty() && change.before().committed().isEmpty()) {
-                KeyTable.remove(sql, id);
+                SharingTable.remove(sql, id);
             } else if (change.after().isEmpty()) {
                 KeyTable.setDeleted(sql, id, true);
             }
@@ -167,7 +168,7 @@ final class GenerationChanges {
     }
 
     private Change plan(Sql sql, UnaryOperator<Generations> transition) {
-        KeyRow key = KeyTable.find(sql, id).orElse(KeyRow.getDefaultInstance());
+        SharingRow key = SharingTable.find(sql, id).orElse(SharingRow.getDefaultInstance());
         audit.setKey(key.getName());
         target.caller().authorize(sql);
         Generations before = GenerationTable.state(sql, id, generation);

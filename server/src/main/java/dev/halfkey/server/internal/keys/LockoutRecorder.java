@@ -2,16 +2,16 @@ package dev.halfkey.server.internal.keys;
 
 import dev.halfkey.internal.protocol.Check;
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
-import dev.halfkey.server.internal.store.Database;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -51,11 +51,11 @@ final class LockoutRecorder {
         this.metrics = metrics;
     }
 
-    boolean isUnstored(KeyRow key) {
+    boolean isUnstored(SharingRow key) {
         return !unstored.isEmpty()
                 && unstored.stream()
                         .anyMatch(failure ->
-                                failure.isSureToLock() && failure.target.key().equals(KeyId.of(key)));
+                                failure.isSureToLock() && failure.target.key().equals(SharingId.of(key)));
     }
 
     int unstoredCount() {
@@ -90,7 +90,7 @@ final class LockoutRecorder {
     }
 
     private Refusal store(Failure failure) {
-        Refusal answer = database.write(Scope.of(failure.target.key()), sql -> record(sql, failure));
+        Refusal answer = database.write(failure.target.key().scope(), sql -> record(sql, failure));
         unstored.remove(failure);
         if (answer.error().getCode() == Code.LOCKED) {
             metrics.locked();
@@ -107,7 +107,7 @@ final class LockoutRecorder {
 
     private static Refusal record(Sql sql, Failure failure) {
         AuditRow.Builder audit = failure.audit.toBuilder();
-        KeyId id = failure.target.key();
+        SharingId id = failure.target.key();
         String reason = failure.check.name();
         if (!failure.isSureToLock()) {
             try {
@@ -120,8 +120,9 @@ final class LockoutRecorder {
                 return refusal.audited();
             }
         }
-        KeyTable.find(sql, id)
-                .ifPresent(key -> KeyTable.setGuard(sql, id, LockoutRules.lock(key.getGuard(), reason, failure.gated)));
+        SharingTable.find(sql, id)
+                .ifPresent(key ->
+                        KeyTable.setControls(sql, id, LockoutRules.lock(key.getControls(), reason, failure.gated)));
         AuditTable.add(sql, audit, AuditTable.LOCKED, reason);
         return SigningChecks.locked(audit.getKey()).audited().last();
     }

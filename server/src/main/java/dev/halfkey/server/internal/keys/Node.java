@@ -2,11 +2,11 @@ package dev.halfkey.server.internal.keys;
 
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.server.SigningPolicy;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.runtime.ShareCache;
-import dev.halfkey.server.internal.store.Database;
 import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.Store;
-import dev.halfkey.server.internal.store.StoreFailure;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;

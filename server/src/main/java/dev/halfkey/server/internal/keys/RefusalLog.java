@@ -1,11 +1,11 @@
 package dev.halfkey.server.internal.keys;
 
 import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.store.AuditTable;
-import dev.halfkey.server.internal.store.Database;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.StoreFailure;
+import dev.halfkey.server.internal.store.SharingId;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ final class RefusalLog {
                 new Source(row.getClient(), enrolled), source -> new RepeatCounter<>(source.quota()));
         if (counter.isFirst(row)) {
             try {
-                write(Scope.of(new KeyId(row.getClient(), row.getKeyId())), List.of(row));
+                write(new SharingId(row.getClient(), row.getKeyId()).scope(), List.of(row));
             } catch (StoreFailure outage) {
                 counter.missed(row);
                 throw outage;

@@ -6,9 +6,9 @@ import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Caller.Target;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +32,8 @@ abstract class ServerRun<T> {
     abstract void finish(T result, DecryptionLease.@Nullable Pass pass, Response.Builder response);
 
     /** Checks that the run could still succeed, before a gated round. */
-    Standing admit(Sql sql) {
-        Standing standing = SigningChecks.held(sql, target, audit);
+    Status admit(Sql sql) {
+        Status standing = SigningChecks.held(sql, target, audit);
         SigningChecks.usable(standing.key(), node.locks);
         return standing;
     }

@@ -12,23 +12,24 @@ import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.ServerShare;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
 import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Create;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Arrays;
 import java.util.List;
@@ -39,12 +40,17 @@ import org.jspecify.annotations.Nullable;
  * the work, and again in the transaction that stores the share.
  */
 final class ShareCreationRun extends ServerRun<ServerShare> {
-    private final KeyRow key;
+    private final SharingRow key;
     private final Context context;
     private final boolean creating;
 
     private ShareCreationRun(
-            Node node, Target target, AuditRow.Builder audit, Round<ServerShare> first, KeyRow key, Context context) {
+            Node node,
+            Target target,
+            AuditRow.Builder audit,
+            Round<ServerShare> first,
+            SharingRow key,
+            Context context) {
         super(node, target, audit, first);
         this.key = key;
         this.context = context;
@@ -62,7 +68,7 @@ final class ShareCreationRun extends ServerRun<ServerShare> {
             throw new Refusal(Code.UNSUPPORTED, "The server lacks this scheme. Upgrade it, or choose another scheme.");
         }
         KeyInfo info = Suites.read(create.getKey());
-        KeyRow key = KeyRow.newBuilder()
+        SharingRow key = SharingRow.newBuilder()
                 .setClient(caller.name())
                 .setId(target.key().id())
                 .setName(create.getName())
@@ -84,7 +90,7 @@ final class ShareCreationRun extends ServerRun<ServerShare> {
         if (child.getNumber() != parent.generation().getNumber() + 1) {
             throw Refusal.bad("A refresh raises the generation's number by one.");
         }
-        Standing standing = node.database.snapshot(sql -> checkRefresh(node, sql, parent, child, audit));
+        Status standing = node.database.snapshot(sql -> checkRefresh(node, sql, parent, child, audit));
         Loaded loaded = node.shares.get(standing.key(), parent.generation(), standing.generationMillis());
         Context context = node.shares.context(loaded.info(), child);
         return new ShareCreationRun(node, parent, audit, loaded.share().refresh(context), standing.key(), context);
@@ -111,7 +117,7 @@ final class ShareCreationRun extends ServerRun<ServerShare> {
 
     private void prepare(Sql sql, ByteString publicKey, byte[] share) {
         long now = sql.now();
-        int epoch = key.getGuard().getEpoch();
+        int epoch = key.getControls().getEpoch();
         if (creating) {
             checkCreation(node, sql, target, key, context.roster());
             KeyTable.insert(
@@ -121,7 +127,7 @@ final class ShareCreationRun extends ServerRun<ServerShare> {
                             .setCreatedMillis(now)
                             .build());
         } else if (checkRefresh(node, sql, target, context.generation(), audit)
-                        .guard()
+                        .controls()
                         .getEpoch()
                 != epoch) {
             // A refresh that began before a lock must not pass for one made after the unlock.
@@ -135,11 +141,11 @@ final class ShareCreationRun extends ServerRun<ServerShare> {
         AuditTable.add(sql, audit, AuditTable.DONE, GenerationChanges.describe(context.generation()));
     }
 
-    private static Generations checkCreation(Node node, Sql sql, Target target, KeyRow key, Roster roster) {
+    private static Generations checkCreation(Node node, Sql sql, Target target, SharingRow key, Roster roster) {
         target.caller().authorize(sql);
         checkRoster(sql, roster, node.store.identity().pin());
-        KeyRow rival = KeyTable.named(sql, key.getClient(), key.getName())
-                .or(() -> KeyTable.find(sql, target.key()))
+        SharingRow rival = SharingTable.named(sql, key.getClient(), key.getName())
+                .or(() -> SharingTable.find(sql, target.key()))
                 .orElse(key);
         if (rival.getDeleted()) {
             throw new Refusal(Code.FENCED, "The key's id belongs to a deleted key. Start a new creation.");
@@ -147,16 +153,16 @@ final class ShareCreationRun extends ServerRun<ServerShare> {
         return prepared(sql, rival, null, target.generation());
     }
 
-    private static Standing checkRefresh(Node node, Sql sql, Target parent, Generation child, AuditRow.Builder audit) {
-        Standing standing = SigningChecks.held(sql, parent, audit);
+    private static Status checkRefresh(Node node, Sql sql, Target parent, Generation child, AuditRow.Builder audit) {
+        Status standing = SigningChecks.held(sql, parent, audit);
         SigningChecks.usable(standing.key(), node.locks);
         prepared(sql, standing.key(), parent.generation(), child);
         ClientQuotas.checkFences(sql, parent.key().client());
         return standing;
     }
 
-    private static Generations prepared(Sql sql, KeyRow key, @Nullable Generation parent, Generation child) {
-        Generations state = GenerationTable.state(sql, KeyId.of(key), child);
+    private static Generations prepared(Sql sql, SharingRow key, @Nullable Generation parent, Generation child) {
+        Generations state = GenerationTable.state(sql, SharingId.of(key), child);
         try {
             return state.prepare(parent, child);
         } catch (Conflict conflict) {

@@ -3,19 +3,19 @@ package dev.halfkey.server.internal.keys;
 import dev.halfkey.internal.lifecycle.Conflict;
 import dev.halfkey.internal.lifecycle.Generations;
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.Guard;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.time.Duration;
 import java.util.Objects;
 
@@ -29,9 +29,9 @@ final class SigningChecks {
     private SigningChecks() {}
 
     /** Checks that the caller is in good standing and names a committed generation of its own key. */
-    static Standing held(Sql sql, Target target, AuditRow.Builder audit) {
-        Standing standing =
-                KeyTable.standing(sql, target.key(), target.generation()).orElseThrow(Caller::notEnrolled);
+    static Status held(Sql sql, Target target, AuditRow.Builder audit) {
+        Status standing =
+                SharingTable.status(sql, target.key(), target.generation()).orElseThrow(Caller::notEnrolled);
         audit.setKeyId(target.key().id());
         if (!standing.key().getName().isEmpty()) {
             audit.setKey(standing.key().getName());
@@ -45,9 +45,9 @@ final class SigningChecks {
     }
 
     /** Checks that a generation may sign, leaving the hourly limit aside. */
-    static void signs(Standing standing, LockoutRecorder locks) {
+    static void signs(Status standing, LockoutRecorder locks) {
         usable(standing.key(), locks);
-        if (standing.generationEpoch() < standing.guard().getMinEpoch()) {
+        if (standing.generationEpoch() < standing.controls().getMinEpoch()) {
             throw new Refusal(
                     Code.LOCKED,
                     "The key was unlocked, but signs only after a refresh. Run 'halfkey refresh "
@@ -56,25 +56,25 @@ final class SigningChecks {
     }
 
     /** Checks that a key is neither locked nor disabled. */
-    static void usable(KeyRow key, LockoutRecorder locks) {
-        if (LockoutRules.isLocked(key.getGuard()) || locks.isUnstored(key)) {
+    static void usable(SharingRow key, LockoutRecorder locks) {
+        if (LockoutRules.isLocked(key.getControls()) || locks.isUnstored(key)) {
             throw locked(key.getName());
         }
         enabled(key);
     }
 
-    static void enabled(KeyRow key) {
-        if (key.getGuard().getDisabled()) {
+    static void enabled(SharingRow key) {
+        if (key.getControls().getDisabled()) {
             throw new Refusal(
                     Code.REFUSED, "The key " + key.getName() + " is disabled. Ask the server's operator to enable it.");
         }
     }
 
     /** Checks all that a signature needs, from a ticket that was issued in the given epoch. */
-    static Standing signature(Sql sql, Target target, int epoch, LockoutRecorder locks, AuditRow.Builder audit) {
-        Standing standing = held(sql, target, audit);
+    static Status signature(Sql sql, Target target, int epoch, LockoutRecorder locks, AuditRow.Builder audit) {
+        Status standing = held(sql, target, audit);
         signs(standing, locks);
-        Guard guard = standing.guard();
+        KeyControls guard = standing.controls();
         if (guard.getEpoch() != epoch) {
             throw ConnectionTickets.none();
         }
@@ -105,7 +105,7 @@ final class SigningChecks {
     }
 
     /** Explains a transition that the key's state does not allow. */
-    static Refusal refusal(Conflict.Reason reason, Generations state, KeyRow key) {
+    static Refusal refusal(Conflict.Reason reason, Generations state, SharingRow key) {
         long active = state.active().map(Generation::getNumber).orElse(0L);
         return switch (reason) {
             case NO_KEY ->

@@ -4,19 +4,18 @@ import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Round;
 import dev.halfkey.internal.protocol.Ticket;
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.SigningPolicy;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.keys.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.keys.ConnectionTickets.Issued;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
-import dev.halfkey.server.internal.store.Scope;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -65,13 +64,13 @@ final class SigningRun extends ServerRun<Ticket.Signed> {
     }
 
     @Override
-    Standing admit(Sql sql) {
+    Status admit(Sql sql) {
         return SigningChecks.signature(sql, target, spent.grant.epoch(), node.locks, audit);
     }
 
     @Override
     void finish(Ticket.Signed signed, DecryptionLease.@Nullable Pass pass, Response.Builder response) {
-        Runnable transaction = () -> node.database.change(Scope.of(target.key()), sql -> record(sql, pass));
+        Runnable transaction = () -> node.database.change(target.key().scope(), sql -> record(sql, pass));
         if (pass == null) {
             transaction.run();
         } else {
@@ -95,13 +94,13 @@ final class SigningRun extends ServerRun<Ticket.Signed> {
     }
 
     private void record(Sql sql, DecryptionLease.@Nullable Pass pass) {
-        Guard guard = admit(sql).guard();
-        Guard.Builder counted = guard.toBuilder().setSignatures(guard.getSignatures() + 1);
+        KeyControls guard = admit(sql).controls();
+        KeyControls.Builder counted = guard.toBuilder().setSignatures(guard.getSignatures() + 1);
         if (pass != null) {
             pass.requireHeld(guard);
-            counted.clearMark().clearMarkExpiresMillis();
+            counted.clearLeaseHolder().clearLeaseExpiresMillis();
         }
-        KeyTable.setGuard(sql, target.key(), counted.build());
+        KeyTable.setControls(sql, target.key(), counted.build());
         AuditTable.add(sql, audit.clone().setOrdinal(counted.getSignatures()), AuditTable.SIGNED, "");
     }
 

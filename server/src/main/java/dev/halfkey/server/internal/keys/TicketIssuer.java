@@ -10,7 +10,7 @@ import dev.halfkey.server.internal.keys.Caller.Target;
 import dev.halfkey.server.internal.keys.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.keys.ConnectionTickets.Issued;
 import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import org.jspecify.annotations.Nullable;
 
 /** A request for a ticket, which may have to make a setup first. */
@@ -19,7 +19,7 @@ final class TicketIssuer {
     private final ConnectionTickets tickets;
     private final Target target;
     private final AuditRow.Builder audit;
-    private final Standing standing;
+    private final Status standing;
     private final Loaded loaded;
     private @Nullable Issued issued;
 
@@ -72,7 +72,7 @@ final class TicketIssuer {
     }
 
     private dev.halfkey.proto.wire.Ticket issue(Setup setup) {
-        Grant grant = new Grant(target, loaded, standing.guard().getEpoch(), setup);
+        Grant grant = new Grant(target, loaded, standing.controls().getEpoch(), setup);
         issued = tickets.put(grant, grant.issue(), false).orElseThrow(() -> Refusal.busy("tickets per client"));
         return issued.message();
     }

@@ -1,6 +1,6 @@
 package dev.halfkey.server.internal.lockout;
 
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import java.math.BigInteger;
 
 /**
@@ -15,7 +15,7 @@ public final class Leakage {
     private Leakage() {}
 
     /** Returns the logarithm, rounded up, of the number of ways to have at most as many failures as this key. */
-    static int bits(Guard guard) {
+    static int bits(KeyControls guard) {
         long decryptions = decryptions(guard);
         BigInteger ways = BigInteger.ONE;
         BigInteger binomial = BigInteger.ONE;
@@ -28,18 +28,18 @@ public final class Leakage {
     }
 
     /** Counts the decryptions of the key's life, including those from before they were counted. */
-    public static long decryptions(Guard guard) {
+    public static long decryptions(KeyControls guard) {
         return Math.max(guard.getDecryptions(), guard.getSignatures() + failures(guard));
     }
 
     /** Counts the strikes and failed decryptions of the key's life. */
-    static int failures(Guard guard) {
-        boolean failedCheck = guard.getLockGated() && guard.getStrikes() < LockoutRules.MAX_STRIKES;
+    static int failures(KeyControls guard) {
+        boolean failedCheck = guard.getLockMayHaveLeaked() && guard.getStrikes() < LockoutRules.MAX_STRIKES;
         return earlierFailures(guard) + guard.getStrikes() + (failedCheck ? 1 : 0);
     }
 
     /** Counts those up to the last unlock. Where they were not recorded, each unlock stands for the most possible. */
-    static int earlierFailures(Guard guard) {
+    static int earlierFailures(KeyControls guard) {
         return guard.getEarlierFailures() > 0
                 ? guard.getEarlierFailures()
                 : guard.getUnlocks() * LockoutRules.MAX_STRIKES;

@@ -2,7 +2,7 @@ package dev.halfkey.server.internal.lockout;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 
 /**
  * Locks and strikes, as pure transitions of a key's guard.
@@ -24,14 +24,14 @@ public final class LockoutRules {
     private LockoutRules() {}
 
     /** Tells whether the key is locked. */
-    public static boolean isLocked(Guard guard) {
+    public static boolean isLocked(KeyControls guard) {
         return !guard.getLockReason().isEmpty();
     }
 
     /** Locks a key. The new epoch voids its tickets. */
-    public static Guard lock(Guard guard, String reason, boolean gated) {
+    public static KeyControls lock(KeyControls guard, String reason, boolean gated) {
         // Any other failure says nothing of how the round under a mark ended, so the mark stays.
-        Guard.Builder locked = gated ? unmarked(guard).setLockGated(true) : guard.toBuilder();
+        KeyControls.Builder locked = gated ? unmarked(guard).setLockMayHaveLeaked(true) : guard.toBuilder();
         if (!isLocked(guard)) {
             locked.setLockReason(reason).setEpoch(guard.getEpoch() + 1);
         }
@@ -39,15 +39,15 @@ public final class LockoutRules {
     }
 
     /** Replaces an abandoned mark by a strike. */
-    public static Guard strike(Guard guard) {
-        Guard struck = unmarked(guard).setStrikes(guard.getStrikes() + 1).build();
+    public static KeyControls strike(KeyControls guard) {
+        KeyControls struck = unmarked(guard).setStrikes(guard.getStrikes() + 1).build();
         return struck.getStrikes() >= MAX_STRIKES ? lock(struck, "THREE_STRIKES", true) : struck;
     }
 
     /** Lifts a lock. After a gated one, only generations that are yet to be made will sign. */
-    public static Guard unlock(Guard guard) {
-        Guard.Builder unlocked = guard.toBuilder().clearLockReason().clearLockGated();
-        if (guard.getLockGated()) {
+    public static KeyControls unlock(KeyControls guard) {
+        KeyControls.Builder unlocked = guard.toBuilder().clearLockReason().clearLockMayHaveLeaked();
+        if (guard.getLockMayHaveLeaked()) {
             if (guard.getUnlocks() >= MAX_UNLOCKS) {
                 throw new SigningException(
                         ErrorCode.LOCKED,
@@ -72,8 +72,8 @@ public final class LockoutRules {
     }
 
     /** Returns the stricter of a live guard and a backup's, except where the live one shows a later unlock. */
-    public static Guard merge(Guard live, Guard saved) {
-        Guard.Builder merged = live.toBuilder()
+    public static KeyControls merge(KeyControls live, KeyControls saved) {
+        KeyControls.Builder merged = live.toBuilder()
                 .setDisabled(live.getDisabled() || saved.getDisabled())
                 .setSignatures(Math.max(live.getSignatures(), saved.getSignatures()))
                 .setDecryptions(Math.max(live.getDecryptions(), saved.getDecryptions()))
@@ -86,7 +86,8 @@ public final class LockoutRules {
         }
         if (isLocked(saved)
                 && (saved.getEpoch() > live.getEpoch() || (isLocked(live) && saved.getEpoch() == live.getEpoch()))) {
-            merged.setLockReason(saved.getLockReason()).setLockGated(saved.getLockGated() || live.getLockGated());
+            merged.setLockReason(saved.getLockReason())
+                    .setLockMayHaveLeaked(saved.getLockMayHaveLeaked() || live.getLockMayHaveLeaked());
         }
         if (saved.getUnlocks() >= live.getUnlocks()) {
             merged.setStrikes(Math.max(live.getStrikes(), saved.getStrikes()));
@@ -96,17 +97,17 @@ public final class LockoutRules {
         boolean later = live.getSignatures() > saved.getSignatures()
                 || live.getStrikes() > saved.getStrikes()
                 || live.getEpoch() > saved.getEpoch();
-        if (live.getMark().isEmpty() && !later) {
-            merged.setMark(saved.getMark()).setMarkExpiresMillis(saved.getMarkExpiresMillis());
+        if (live.getLeaseHolder().isEmpty() && !later) {
+            merged.setLeaseHolder(saved.getLeaseHolder()).setLeaseExpiresMillis(saved.getLeaseExpiresMillis());
         }
         return merged.build();
     }
 
-    private static int mergedEarlierFailures(Guard live, Guard saved) {
+    private static int mergedEarlierFailures(KeyControls live, KeyControls saved) {
         return Math.max(Leakage.earlierFailures(live), Leakage.earlierFailures(saved));
     }
 
-    private static Guard.Builder unmarked(Guard guard) {
-        return guard.toBuilder().clearMark().clearMarkExpiresMillis();
+    private static KeyControls.Builder unmarked(KeyControls guard) {
+        return guard.toBuilder().clearLeaseHolder().clearLeaseExpiresMillis();
     }
 }

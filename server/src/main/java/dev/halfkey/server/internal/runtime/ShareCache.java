@@ -8,13 +8,13 @@ import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.ServerShare;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyDescription;
 import dev.halfkey.server.internal.keys.Refusal;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,7 +35,7 @@ public final class ShareCache {
     }
 
     /** The time tells a generation from a later one that a client gave the same id. */
-    private record Name(KeyId key, Generation generation, long createdMillis) {}
+    private record Name(SharingId key, Generation generation, long createdMillis) {}
 
     private record Cached(Loaded loaded, long loadedNanos) {}
 
@@ -55,12 +55,12 @@ public final class ShareCache {
     }
 
     /** Reads the description of a stored key. */
-    public static KeyInfo info(KeyRow key) {
+    public static KeyInfo info(SharingRow key) {
         return Suites.read(description(key));
     }
 
     /** Returns the description of a stored key, whether or not this release has its scheme. */
-    public static KeyDescription description(KeyRow key) {
+    public static KeyDescription description(SharingRow key) {
         try {
             return KeyDescription.parseFrom(key.getDescription());
         } catch (IOException e) {
@@ -69,7 +69,7 @@ public final class ShareCache {
     }
 
     /** Decodes a stored share, and wipes the bytes. */
-    public static ServerShare decode(KeyRow key, KeyInfo info, byte[] encoded) {
+    public static ServerShare decode(SharingRow key, KeyInfo info, byte[] encoded) {
         try {
             return info.suite().serverShare(info, encoded);
         } catch (Abort e) {
@@ -86,8 +86,8 @@ public final class ShareCache {
     }
 
     /** Returns a share that the database was just seen to hold. */
-    public Loaded get(KeyRow key, Generation generation, long createdMillis) {
-        Name name = new Name(KeyId.of(key), generation, createdMillis);
+    public Loaded get(SharingRow key, Generation generation, long createdMillis) {
+        Name name = new Name(SharingId.of(key), generation, createdMillis);
         synchronized (this) {
             Cached cached = cache.get(name);
             if (cached != null) {
@@ -110,14 +110,14 @@ public final class ShareCache {
     }
 
     /** Unseals and decodes a share, without keeping it. */
-    public Loaded load(KeyRow key, GenerationRow row) {
+    public Loaded load(SharingRow key, GenerationRow row) {
         KeyInfo info = info(key);
         ServerShare share = decode(key, info, store.vault().open(key, row));
         return new Loaded(key.getName(), context(info, row.getGeneration()), share);
     }
 
     /** Drops every generation of a sharing. */
-    public synchronized void forget(KeyId key) {
+    public synchronized void forget(SharingId key) {
         cache.keySet().removeIf(name -> name.key().equals(key));
     }
 
@@ -127,7 +127,7 @@ public final class ShareCache {
         cache.values().removeIf(cached -> now - cached.loadedNanos() > LIFE.toNanos());
     }
 
-    private static SigningException unreadable(KeyRow key) {
+    private static SigningException unreadable(SharingRow key) {
         return new SigningException(
                 ErrorCode.DAMAGED_STORE,
                 "The server cannot read its share of " + key.getClient() + "/" + key.getName()

@@ -5,8 +5,9 @@ import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.KeyDescription;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.AuditTable.Filter;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
@@ -96,15 +97,15 @@ final class AuditSearch {
             return true;
         }
         return keys.computeIfAbsent(
-                        new KeyId(row.getClient(), row.getKeyId()),
-                        key -> KeyTable.find(sql, key).flatMap(AuditSearch::info))
+                        new KeyId(row.getCreator().isEmpty() ? row.getClient() : row.getCreator(), row.getKeyId()),
+                        key -> SharingTable.of(sql, key).stream().findFirst().flatMap(AuditSearch::info))
                 .map(key -> SignedValues.areEqual(key.algorithm(), key.curve(), digest, row.getDigest()))
                 .orElseGet(() -> EcdsaAlgorithm.CURVES.stream()
                         .anyMatch(curve ->
                                 SignedValues.areEqual(EcdsaAlgorithm.INSTANCE, curve, digest, row.getDigest())));
     }
 
-    private static Optional<KeyInfo> info(KeyRow key) {
+    private static Optional<KeyInfo> info(SharingRow key) {
         try {
             return Optional.of(Suites.read(KeyDescription.parseFrom(key.getDescription())));
         } catch (InvalidProtocolBufferException | SigningException unreadable) {

@@ -1,7 +1,8 @@
 package dev.halfkey.server.internal.store;
 
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ public final class AuditTable {
     /** The server said no. */
     public static final String REFUSED = "refused";
 
-    /** A message failed a check that reveals nothing, or a gated round has no known outcome. */
+    /** A message failed a check that reveals nothing, or a decryption has no known outcome. */
     public static final String ABORTED = "aborted";
 
     /** The key was locked. */
@@ -52,24 +53,27 @@ public final class AuditTable {
         }
     }
 
-    static final String COLUMNS = "id, at, client, key_name, key_id, action, outcome, digest, path, detail, ordinal";
+    static final String COLUMNS =
+            "id, at, client, key_name, key_id, action, outcome, digest, key_path, detail, ordinal, creator";
 
     private AuditTable() {}
 
-    /** Starts a row about a key. */
-    public static AuditRow.Builder about(String action, KeyRow key) {
-        return AuditRow.newBuilder()
-                .setAction(action)
-                .setClient(key.getClient())
-                .setKey(key.getName())
-                .setKeyId(key.getId());
+    /** Starts a row about the client of a sharing, and its key. */
+    public static AuditRow.Builder about(String action, SharingRow sharing) {
+        return setKey(AuditRow.newBuilder().setAction(action).setClient(sharing.getClient()), sharing);
+    }
+
+    /** Names a sharing's key in a row, in the same way for all its users. The hourly limit depends on that. */
+    public static AuditRow.Builder setKey(AuditRow.Builder row, SharingRow sharing) {
+        SharingRow key = KeyTable.withDefaults(sharing);
+        return row.setKey(key.getKeyName()).setKeyId(key.getKeyId()).setCreator(key.getCreator());
     }
 
     /** Adds a row, at the present time unless it has one. */
     public static void add(Sql sql, AuditRow.Builder row, String outcome, String detail) {
         sql.update(
-                "INSERT INTO audit (at, client, key_name, key_id, action, outcome, digest, path, detail, ordinal)"
-                        + " VALUES (COALESCE(?, $now), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO audit (at, client, key_name, key_id, action, outcome, digest, key_path, detail, ordinal,"
+                        + " creator) VALUES (COALESCE(?, $now), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 row.getMillis() == 0 ? null : row.getMillis(),
                 row.getClient(),
                 row.getKey(),
@@ -79,17 +83,28 @@ public final class AuditTable {
                 row.getDigest(),
                 row.getPath(),
                 plain(detail),
-                row.getOrdinal());
+                row.getOrdinal(),
+                row.getCreator().equals(row.getClient()) ? "" : row.getCreator());
     }
 
-    /** Returns when a key made its signature of this number. */
+    /** Returns when a key made its signature of this number, for whichever user. */
     public static Optional<Long> timeOf(Sql sql, KeyId key, long ordinal) {
         return sql.one(
-                "SELECT at FROM audit WHERE client = ? AND key_id = ? AND ordinal = ? ORDER BY at DESC",
+                "SELECT at FROM audit WHERE client = ? AND key_id = ? AND ordinal = ? AND creator = '' UNION ALL"
+                        + " SELECT at FROM audit WHERE creator = ? AND key_id = ? AND ordinal = ? AND creator <> ''"
+                        + " ORDER BY at DESC",
                 Sql.Columns::number,
-                key.client(),
+                key.creator(),
+                key.id(),
+                ordinal,
+                key.creator(),
                 key.id(),
                 ordinal);
+    }
+
+    /** Does the same, for a first sharing. */
+    public static Optional<Long> timeOf(Sql sql, SharingId first, long ordinal) {
+        return timeOf(sql, first.asFirstSharing(), ordinal);
     }
 
     /** Returns the id of the last row, or 0. */
@@ -141,6 +156,7 @@ public final class AuditTable {
                 .setPath(row.text())
                 .setDetail(row.text())
                 .setOrdinal(row.number())
+                .setCreator(row.text())
                 .build();
     }
 }

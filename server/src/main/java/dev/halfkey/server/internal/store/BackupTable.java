@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 
 /** The fingerprints of the backups written from this database, by which it knows them without their passphrases. */

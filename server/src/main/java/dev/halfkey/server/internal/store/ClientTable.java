@@ -4,6 +4,7 @@ import dev.halfkey.Hash;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.List;
@@ -34,10 +35,10 @@ public final class ClientTable {
         return sql.list(SELECT + " ORDER BY name", ClientTable::read);
     }
 
-    /** Counts a client's keys, deleted ones included. */
+    /** Returns how many keys a client has created, deleted ones included, without reading them. */
     public static long keyCount(Sql sql, String client) {
-        return sql.one("SELECT COUNT(*) FROM keys WHERE client = ?", Sql.Columns::number, client)
-                .orElseThrow();
+        return sql.one("SELECT total FROM key_counts WHERE creator = ?", Sql.Columns::number, client)
+                .orElse(0L);
     }
 
     /** Adds or replaces a client. */

@@ -5,6 +5,7 @@ import dev.halfkey.proto.server.FenceRow;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,44 +17,44 @@ import java.util.Set;
 public final class GenerationTable {
     private static final String SELECT =
             "SELECT number, id, position, epoch, created_at, confirmation, master_key_id, share FROM generations";
-    private static final String ONE = " WHERE client = ? AND key_id = ? AND number = ? AND id = ?";
+    private static final String ONE = " WHERE client = ? AND sharing_id = ? AND number = ? AND id = ?";
 
     private GenerationTable() {}
 
-    /** Lists a key's generations: the pending one, then the others in the order of their commits. */
-    public static List<GenerationRow> of(Sql sql, KeyId key) {
+    /** Lists a sharing's generations: the pending one, then the others in the order of their commits. */
+    public static List<GenerationRow> of(Sql sql, SharingId sharing) {
         return sql.list(
-                SELECT + " WHERE client = ? AND key_id = ? ORDER BY position",
+                SELECT + " WHERE client = ? AND sharing_id = ? ORDER BY position",
                 GenerationTable::read,
-                key.client(),
-                key.id());
+                sharing.client(),
+                sharing.id());
     }
 
     /** Finds one generation. */
-    public static Optional<GenerationRow> find(Sql sql, KeyId key, Generation generation) {
-        return sql.one(SELECT + ONE, GenerationTable::read, values(key, generation));
+    public static Optional<GenerationRow> find(Sql sql, SharingId sharing, Generation generation) {
+        return sql.one(SELECT + ONE, GenerationTable::read, values(sharing, generation));
     }
 
-    /** Reads the state of a key, as far as a transition that names this generation depends on it. */
-    public static Generations state(Sql sql, KeyId key, Generation named) {
+    /** Reads the state of a sharing, as far as a transition that names this generation depends on it. */
+    public static Generations state(Sql sql, SharingId sharing, Generation named) {
         List<Generation> committed = new ArrayList<>();
         Generation pending = null;
-        for (GenerationRow row : of(sql, key)) {
+        for (GenerationRow row : of(sql, sharing)) {
             if (row.getPosition() == 0) {
                 pending = row.getGeneration();
             } else {
                 committed.add(row.getGeneration());
             }
         }
-        return new Generations(committed, pending, isFenced(sql, key, named) ? Set.of(named) : Set.of());
+        return new Generations(committed, pending, isFenced(sql, sharing, named) ? Set.of(named) : Set.of());
     }
 
     /** Adds a generation. */
-    public static void insert(Sql sql, KeyId key, GenerationRow row) {
+    public static void insert(Sql sql, SharingId sharing, GenerationRow row) {
         sql.update(
                 "INSERT INTO generations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                key.client(),
-                key.id(),
+                sharing.client(),
+                sharing.id(),
                 row.getGeneration().getNumber(),
                 row.getGeneration().getId(),
                 row.getPosition(),
@@ -65,23 +66,23 @@ public final class GenerationTable {
     }
 
     /** Makes a generation the last committed. */
-    public static void commit(Sql sql, KeyId key, Generation generation, ByteString confirmation) {
+    public static void commit(Sql sql, SharingId sharing, Generation generation, ByteString confirmation) {
         sql.update(
                 "UPDATE generations SET confirmation = ?,"
-                        + " position = (SELECT MAX(position) + 1 FROM generations WHERE client = ? AND key_id = ?)"
+                        + " position = (SELECT MAX(position) + 1 FROM generations WHERE client = ? AND sharing_id = ?)"
                         + ONE,
                 confirmation,
-                key.client(),
-                key.id(),
-                key.client(),
-                key.id(),
+                sharing.client(),
+                sharing.id(),
+                sharing.client(),
+                sharing.id(),
                 generation.getNumber(),
                 generation.getId());
     }
 
     /** Deletes a generation. {@link Database#scrub} must follow the commit. */
-    public static void erase(Sql sql, KeyId key, Generation generation) {
-        sql.update("DELETE FROM generations" + ONE, values(key, generation));
+    public static void erase(Sql sql, SharingId sharing, Generation generation) {
+        sql.update("DELETE FROM generations" + ONE, values(sharing, generation));
     }
 
     /** Lists the master keys under which any share is sealed. */
@@ -90,14 +91,14 @@ public final class GenerationTable {
     }
 
     /** Tells whether a generation is fenced. */
-    public static boolean isFenced(Sql sql, KeyId key, Generation generation) {
-        return sql.one("SELECT 1 FROM fences" + ONE, Sql.Columns::count, values(key, generation))
+    public static boolean isFenced(Sql sql, SharingId sharing, Generation generation) {
+        return sql.one("SELECT 1 FROM fences" + ONE, Sql.Columns::count, values(sharing, generation))
                 .isPresent();
     }
 
     /** Fences a generation. */
-    public static void fence(Sql sql, KeyId key, Generation generation) {
-        sql.update("INSERT INTO fences VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", values(key, generation));
+    public static void fence(Sql sql, SharingId sharing, Generation generation) {
+        sql.update("INSERT INTO fences VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", values(sharing, generation));
     }
 
     /** Counts a client's fences. */
@@ -110,7 +111,7 @@ public final class GenerationTable {
     public static void eraseFencesWithoutShares(Sql sql, String client) {
         sql.update(
                 "DELETE FROM fences WHERE client = ? AND NOT EXISTS (SELECT 1 FROM generations g"
-                        + " WHERE g.client = fences.client AND g.key_id = fences.key_id"
+                        + " WHERE g.client = fences.client AND g.sharing_id = fences.sharing_id"
                         + " AND g.number = fences.number AND g.id = fences.id)",
                 client);
     }
@@ -118,8 +119,9 @@ public final class GenerationTable {
     /** Lists the fences that follow one. The default row precedes all. */
     public static List<FenceRow> fencesAfter(Sql sql, FenceRow last, int count) {
         return sql.list(
-                "SELECT client, key_id, number, id FROM fences WHERE (client, key_id, number, id) > (?, ?, ?, ?)"
-                        + " ORDER BY client, key_id, number, id LIMIT ?",
+                "SELECT client, sharing_id, number, id FROM fences"
+                        + " WHERE (client, sharing_id, number, id) > (?, ?, ?, ?)"
+                        + " ORDER BY client, sharing_id, number, id LIMIT ?",
                 row -> FenceRow.newBuilder()
                         .setClient(row.text())
                         .setKey(KeyRef.newBuilder().setKeyId(row.bytes()).setGeneration(generation(row)))
@@ -131,8 +133,8 @@ public final class GenerationTable {
                 count);
     }
 
-    private static Object[] values(KeyId key, Generation generation) {
-        return new Object[] {key.client(), key.id(), generation.getNumber(), generation.getId()};
+    private static Object[] values(SharingId sharing, Generation generation) {
+        return new Object[] {sharing.client(), sharing.id(), generation.getNumber(), generation.getId()};
     }
 
     private static Generation generation(Sql.Columns row) throws SQLException {

@@ -1,5 +1,9 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
+
 /** Keeps a token that was made while the clock was ahead from working for that much longer. */
 public final class InvitationDates {
     private InvitationDates() {}

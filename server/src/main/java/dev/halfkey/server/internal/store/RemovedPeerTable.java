@@ -1,5 +1,7 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.server.internal.database.Sql;
+
 /** When each peer was last removed. It tells a peer that was removed, perhaps after a theft, from one never pinned. */
 public final class RemovedPeerTable {
     private RemovedPeerTable() {}

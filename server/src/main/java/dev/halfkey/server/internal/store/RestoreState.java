@@ -2,6 +2,8 @@ package dev.halfkey.server.internal.store;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;

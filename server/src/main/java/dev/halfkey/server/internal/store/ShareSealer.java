@@ -4,8 +4,10 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
@@ -47,14 +49,14 @@ public final class ShareSealer {
     }
 
     /** Puts a share in a row, sealed. It runs in the transaction that stores the row, so no rotation can miss it. */
-    public GenerationRow seal(Sql sql, KeyRow key, GenerationRow.Builder row, byte[] share) {
+    public GenerationRow seal(Sql sql, SharingRow key, GenerationRow.Builder row, byte[] share) {
         ByteString id = current(sql);
         byte[] box = masterKey(id).seal(share, binding(key, row.getGeneration()), random);
         return row.setMasterKeyId(id).setShare(ByteString.copyFrom(box)).build();
     }
 
     /** Returns the share in a row. The caller wipes it. */
-    public byte[] open(KeyRow key, GenerationRow row) {
+    public byte[] open(SharingRow key, GenerationRow row) {
         return masterKey(row.getMasterKeyId())
                 .open(row.getShare().toByteArray(), binding(key, row.getGeneration()))
                 .orElseThrow(() -> new SigningException(
@@ -64,7 +66,7 @@ public final class ShareSealer {
     }
 
     /** Returns the share in a row, or nothing if the row is damaged. The caller wipes it. */
-    public Optional<byte[]> tryOpen(Sql sql, KeyRow key, GenerationRow row) {
+    public Optional<byte[]> tryOpen(Sql sql, SharingRow key, GenerationRow row) {
         Optional<SealingKey> masterKey = find(row.getMasterKeyId());
         if (masterKey.isEmpty()) {
             // A key file that has missed a rotation must not make every share look damaged.
@@ -74,15 +76,15 @@ public final class ShareSealer {
     }
 
     /** Tells whether the share in a row is undamaged. */
-    public boolean opens(Sql sql, KeyRow key, GenerationRow row) {
+    public boolean opens(Sql sql, SharingRow key, GenerationRow row) {
         Optional<byte[]> share = tryOpen(sql, key, row);
         share.ifPresent(bytes -> Arrays.fill(bytes, (byte) 0));
         return share.isPresent();
     }
 
     /** Tells whether any share of a key is damaged. */
-    public boolean isDamaged(Sql sql, KeyRow key) {
-        return GenerationTable.of(sql, KeyId.of(key)).stream().anyMatch(row -> !opens(sql, key, row));
+    public boolean isDamaged(Sql sql, SharingRow key) {
+        return GenerationTable.of(sql, SharingId.of(key)).stream().anyMatch(row -> !opens(sql, key, row));
     }
 
     void requireCurrentKey(Sql sql) {
@@ -107,7 +109,7 @@ public final class ShareSealer {
     }
 
     /** Without this, whoever can write to the database could move a share to another owner, name or generation. */
-    private static byte[] binding(KeyRow key, Generation generation) {
+    private static byte[] binding(SharingRow key, Generation generation) {
         List<ByteString> fields = List.of(
                 ByteString.copyFromUtf8("halfkey server share"),
                 key.getClientBytes(),

@@ -4,6 +4,8 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.proto.server.BackupHead;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Files;
 import java.nio.file.Path;

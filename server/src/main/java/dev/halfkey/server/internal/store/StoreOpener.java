@@ -8,6 +8,12 @@ import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Dialect;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.database.StoreFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +42,7 @@ final class StoreOpener {
         this.dir = dir;
         this.keyFile = new MasterKeyFile(dir);
         this.sqlite = jdbcUrl == null;
-        this.dialect = jdbcUrl == null ? new Sqlite(sqliteFile(dir)) : new Postgres(jdbcUrl);
+        this.dialect = Dialect.of(jdbcUrl, sqliteFile(dir));
         this.vault = new ShareSealer(keyFile, random);
     }
 

@@ -1,4 +1,4 @@
-/** The key file and the database, on SQLite or PostgreSQL. Tables are classes of static methods on a transaction. */
+/** The key file, and the tables of the database. A table is a class of static methods on a transaction. */
 @NullMarked
 package dev.halfkey.server.internal.store;
 

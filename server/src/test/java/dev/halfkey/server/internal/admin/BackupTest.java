@@ -8,13 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.AuditRow;
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.server.ServerAdmin;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
@@ -53,7 +53,7 @@ class BackupTest {
                     "k0",
                     guard -> LockoutRules.lock(guard, "CHECK", false).toBuilder()
                             .setStrikes(2)
-                            .setMark("m")
+                            .setLeaseHolder("m")
                             .setPerHour(7)
                             .build());
             new Control(old).peer("berlin", "11".repeat(32));
@@ -102,7 +102,7 @@ class BackupTest {
                     store,
                     "k",
                     guard -> LockoutRules.lock(LockoutRules.strike(guard), "CHECK", false).toBuilder()
-                            .setMark("m")
+                            .setLeaseHolder("m")
                             .setDisabled(true)
                             .build());
             Rows.guard(store, "gone", guard -> LockoutRules.lock(guard, "CHECK", true));
@@ -113,9 +113,12 @@ class BackupTest {
             var successor = Rows.key(store, "reused").toBuilder()
                     .setId(Rows.id("new").id())
                     .setDeleted(false);
-            store.database().change(Scope.ALL, sql -> KeyTable.insert(sql, successor.build()));
+            store.database()
+                    .change(
+                            Scope.ALL,
+                            sql -> KeyTable.insert(sql, successor.clearCreator().build()));
             new Control(store).revoke(Rows.CLIENT);
-            Guard before = Rows.guard(store, "k");
+            KeyControls before = Rows.guard(store, "k");
 
             String notes = String.join("\n", restore("live", url));
 
@@ -146,14 +149,14 @@ class BackupTest {
             Backup.write(store, file(), PASSPHRASE);
             Rows.erase(store, "k", 2);
             Rows.addGeneration(store, "k", 2, false);
-            Rows.guard(store, "k", guard -> Guard.getDefaultInstance());
+            Rows.guard(store, "k", guard -> KeyControls.getDefaultInstance());
 
             assertTrue(restore("live", null).get(0).contains("moved on from generation 1"));
             assertEquals(List.of("k share 1", "k share 2"), Rows.shares(store, "k"));
-            assertTrue(Rows.guard(store, "k").getLockGated());
+            assertTrue(Rows.guard(store, "k").getLockMayHaveLeaked());
 
             new Control(store).unlock(Rows.CLIENT, "k");
-            Guard unlocked = Rows.guard(store, "k");
+            KeyControls unlocked = Rows.guard(store, "k");
             restore("live", null);
             assertEquals(unlocked, Rows.guard(store, "k"));
         }

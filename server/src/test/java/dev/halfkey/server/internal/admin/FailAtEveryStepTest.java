@@ -12,11 +12,11 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ServerSecrets;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningServer;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.MasterKeyFile;
-import dev.halfkey.server.internal.store.Scope;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
@@ -60,7 +60,7 @@ class FailAtEveryStepTest {
             store.database().change(Scope.ALL, sql -> {
                 GenerationTable.fence(sql, Rows.id("k"), Rows.generation(9));
                 AuditRow.Builder row = AuditTable.about(
-                        "sign", KeyTable.find(sql, Rows.id("k")).orElseThrow());
+                        "sign", SharingTable.find(sql, Rows.id("k")).orElseThrow());
                 AuditTable.add(sql, row.setOrdinal(1), AuditTable.SIGNED, "");
             });
             Backup.write(store, source.resolve("backup"), PASSPHRASE);
@@ -133,7 +133,7 @@ class FailAtEveryStepTest {
         try (Store node = Store.open(dir, url)) {
             for (int step = 0; writes.cutsShort(step, () -> restore(url, backup)); step++) {
                 boolean hasKey = node.database()
-                        .read(sql -> KeyTable.find(sql, Rows.id("k")).isPresent());
+                        .read(sql -> SharingTable.find(sql, Rows.id("k")).isPresent());
                 assertTrue(!hasKey || signatures(node) == 1, "step " + step);
             }
             assertEquals(whole, contents(node));

@@ -1,7 +1,7 @@
 package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.SigningException;
-import dev.halfkey.server.internal.store.StoreFailure;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.testing.Backend;
 import java.nio.file.Path;
 import java.util.ArrayList;

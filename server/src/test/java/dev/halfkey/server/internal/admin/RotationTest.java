@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.MasterKeyFile;
-import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;

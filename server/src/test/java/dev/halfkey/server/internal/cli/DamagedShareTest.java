@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.MasterKeyFile;
-import dev.halfkey.server.internal.store.Scope;
 import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
@@ -124,7 +124,7 @@ class DamagedShareTest extends Shell {
 
     private void damage(String part) {
         if (part.equals("description")) {
-            Backend.execute(serverDir(), url, "UPDATE keys SET description = x'ff' WHERE name = 'bad'");
+            Backend.execute(serverDir(), url, "UPDATE sharings SET description = x'ff' WHERE name = 'bad'");
             return;
         }
         GenerationRow row = row("bad");

@@ -12,11 +12,11 @@ import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.Setup;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Scripted.Script;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.InvitationDates;
-import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -54,17 +54,17 @@ class ClockJumpTest extends TwoNodes {
                 one.store,
                 "k",
                 guard -> guard.toBuilder()
-                        .setMark("another node")
-                        .setMarkExpiresMillis(tomorrow)
+                        .setLeaseHolder("another node")
+                        .setLeaseExpiresMillis(tomorrow)
                         .build());
         DecryptionLease.Pass pass =
                 one.node.gate.join(Rows.id("k"), unused -> {}).orElseThrow();
 
-        assertFalse(pass.tryEnter(
-                sql -> KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
+        assertFalse(pass.tryEnter(sql ->
+                SharingTable.status(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
 
-        assertTrue(guard().getMarkExpiresMillis() <= now() + DecryptionLease.LEASE.toMillis());
-        assertEquals("another node", guard().getMark());
+        assertTrue(guard().getLeaseExpiresMillis() <= now() + DecryptionLease.LEASE.toMillis());
+        assertEquals("another node", guard().getLeaseHolder());
         assertEquals(0, guard().getStrikes());
     }
 

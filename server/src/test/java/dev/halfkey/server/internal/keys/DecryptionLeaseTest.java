@@ -10,13 +10,13 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.keys.Scripted.Answer;
 import dev.halfkey.server.internal.keys.Scripted.Line;
 import dev.halfkey.server.internal.keys.Scripted.Script;
 import dev.halfkey.server.internal.lockout.LockoutRules;
-import dev.halfkey.server.internal.store.KeyTable;
-import dev.halfkey.server.internal.store.KeyTable.Standing;
-import dev.halfkey.server.internal.store.Sql;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.SharingTable.Status;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.server.testing.Waiting;
@@ -36,7 +36,7 @@ class DecryptionLeaseTest extends TwoNodes {
         AtomicInteger rounds = new AtomicInteger();
         Script script = () -> {
             assertEquals(1, inside.incrementAndGet());
-            assertFalse(guard().getMark().isEmpty());
+            assertFalse(guard().getLeaseHolder().isEmpty());
             inside.decrementAndGet();
             Scripted.Fault.LEAKS.require(rounds.incrementAndGet() != 20);
         };
@@ -61,8 +61,8 @@ class DecryptionLeaseTest extends TwoNodes {
                 .mapToObj(i -> one.gated("k", Script.GARBLE))
                 .toList();
         CompletableFuture<Answer> slow = one.gated("k", finish::join).start();
-        Waiting.until(() -> !guard().getMark().isEmpty());
-        long firstLease = guard().getMarkExpiresMillis();
+        Waiting.until(() -> !guard().getLeaseHolder().isEmpty());
+        long firstLease = guard().getLeaseExpiresMillis();
         List<CompletableFuture<Answer>> answers =
                 new ArrayList<>(waiters.stream().map(Line::start).toList());
         CompletableFuture<Answer> elsewhere = two.gated("k", Script.SUCCEED).start();
@@ -73,7 +73,7 @@ class DecryptionLeaseTest extends TwoNodes {
                                 .join())
                         .code());
         assertEquals("SIGNED", one.gated("other", Script.SUCCEED).sign());
-        Waiting.until(() -> guard().getMarkExpiresMillis() > firstLease);
+        Waiting.until(() -> guard().getLeaseExpiresMillis() > firstLease);
         assertEquals(1, answers.stream().filter(CompletableFuture::isDone).count());
         assertFalse(elsewhere.isDone());
 
@@ -89,8 +89,8 @@ class DecryptionLeaseTest extends TwoNodes {
     void waiter_entersUpToItsLongestWait_andIsBusyAfterIt() {
         AtomicLong nanos = new AtomicLong();
         DecryptionLease gate = new DecryptionLease(one.node.database, one.node.pools, one.node.metrics, nanos::get);
-        Function<Sql, Standing> admitted =
-                sql -> KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow();
+        Function<Sql, Status> admitted = sql ->
+                SharingTable.status(sql, Rows.id("k"), Rows.generation(1)).orElseThrow();
         CompletableFuture<DecryptionLease.Pass> second = new CompletableFuture<>();
         DecryptionLease.Pass first = gate.join(Rows.id("k"), unused -> {}).orElseThrow();
         assertTrue(gate.join(Rows.id("k"), second::complete).isEmpty());
@@ -103,14 +103,14 @@ class DecryptionLeaseTest extends TwoNodes {
 
         Refusal busy = assertThrows(Refusal.class, () -> second.join().tryEnter(admitted));
         assertTrue(busy.getMessage().contains("gate wait limit"));
-        assertEquals("", guard().getMark());
+        assertEquals("", guard().getLeaseHolder());
     }
 
     @Test
     void holderThatLostTheGate_releasesNothing() {
         Script frozen = () -> {
             CompletableFuture<Answer> rival = two.gated("k", Script.SUCCEED).start();
-            String mark = guard().getMark();
+            String mark = guard().getLeaseHolder();
             Waiting.until(() -> {
                 Backend.execute(dir, url, "UPDATE keys SET mark_expires_at = 1 WHERE mark = '" + mark + "'");
                 return rival.isDone();
@@ -137,14 +137,17 @@ class DecryptionLeaseTest extends TwoNodes {
         Rows.guard(
                 one.store,
                 "k",
-                guard -> guard.toBuilder().setStrikes(2).setMark("crashed").build());
+                guard -> guard.toBuilder()
+                        .setStrikes(2)
+                        .setLeaseHolder("crashed")
+                        .build());
         DecryptionLease.Pass pass =
                 one.node.gate.join(Rows.id("k"), unused -> {}).orElseThrow();
 
         Refusal refusal = assertThrows(
                 Refusal.class,
-                () -> pass.tryEnter(sql ->
-                        KeyTable.standing(sql, Rows.id("k"), Rows.generation(1)).orElseThrow()));
+                () -> pass.tryEnter(sql -> SharingTable.status(sql, Rows.id("k"), Rows.generation(1))
+                        .orElseThrow()));
 
         assertTrue(refusal.getMessage().contains("locked the key"));
     }
@@ -171,8 +174,8 @@ class DecryptionLeaseTest extends TwoNodes {
                     one.store,
                     "k",
                     guard -> guard.toBuilder()
-                            .setMark("crashed")
-                            .setMarkExpiresMillis(1)
+                            .setLeaseHolder("crashed")
+                            .setLeaseExpiresMillis(1)
                             .build());
             assertEquals(
                     strikes < LockoutRules.MAX_STRIKES ? "SIGNED" : "LOCKED",
@@ -185,12 +188,12 @@ class DecryptionLeaseTest extends TwoNodes {
     @Test
     void roundThatRevealsNothing_leavesNoMark_evenThroughAnOutage() {
         assertEquals("ABORTED", one.gated("k", Script.GARBLE).sign());
-        assertEquals("", guard().getMark());
+        assertEquals("", guard().getLeaseHolder());
         assertEquals(
                 "REFUSED",
                 one.gated("k", () -> operator.setDisabled(Rows.CLIENT, "k", true))
                         .sign());
-        assertEquals("", guard().getMark());
+        assertEquals("", guard().getLeaseHolder());
         assertEquals("REFUSED", one.gated("k", Script.CHEAT).sign());
         operator.setDisabled(Rows.CLIENT, "k", false);
 
@@ -198,7 +201,7 @@ class DecryptionLeaseTest extends TwoNodes {
                 "UNAVAILABLE",
                 one.gated("k", () -> Backend.setBroken(dir, url, true)).sign());
         Backend.setBroken(dir, url, false);
-        Waiting.until(() -> guard().getMark().isEmpty());
+        Waiting.until(() -> guard().getLeaseHolder().isEmpty());
 
         assertEquals("SIGNED", two.gated("k", Script.SUCCEED).sign());
         assertEquals(0, guard().getStrikes());

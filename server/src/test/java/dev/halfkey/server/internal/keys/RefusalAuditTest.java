@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.keys.Scripted.Answer;
 import dev.halfkey.server.internal.keys.Scripted.Line;
 import dev.halfkey.server.internal.keys.Scripted.Script;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
-import dev.halfkey.server.internal.store.StoreFailure;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.halfkey.server.internal.keys;
 
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.server.internal.admin.Control;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.testing.Backend;
@@ -45,7 +45,7 @@ abstract class TwoNodes {
         two.close();
     }
 
-    Guard guard() {
+    KeyControls guard() {
         return Rows.guard(two.store, "k");
     }
 

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
-import dev.halfkey.proto.server.Guard;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.server.internal.keys.Scripted.Script;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.testing.Rows;
@@ -71,7 +71,10 @@ class UnlockBudgetTest extends TwoNodes {
         Rows.guard(
                 one.store,
                 "k",
-                guard -> Guard.newBuilder().setUnlocks(1).setSignatures(996).build());
+                guard -> KeyControls.newBuilder()
+                        .setUnlocks(1)
+                        .setSignatures(996)
+                        .build());
         assertEquals("LOCKED", one.gated("k", Script.CHEAT).sign());
 
         // Four failures among 1,000 decryptions can fall in 4.2 * 10^10 ways.
@@ -80,7 +83,7 @@ class UnlockBudgetTest extends TwoNodes {
 
     @Test
     void merge_withAnEarlierBackup_forgetsNoCharge() {
-        Guard early = guard();
+        KeyControls early = guard();
         Rows.guard(one.store, "k", LockoutRules::strike);
         assertEquals("LOCKED", one.gated("k", Script.CHEAT).sign());
         operator.unlock(Rows.CLIENT, "k");

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.Hash;
 import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.AuditTable.Filter;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.shaded.protobuf.ByteString;

@@ -10,7 +10,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.GenerationRow;
-import dev.halfkey.proto.server.KeyRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.SettingsTable;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.server.testing.Waiting;
@@ -41,7 +46,8 @@ class StoreTest {
         try (Store one = Store.open(dir, url);
                 Store two = Store.open(dir, url)) {
             Rows.addKey(one, "k");
-            List<Scope> scopes = List.of(Scope.ALL, Scope.of(Rows.CLIENT), Scope.of(Rows.id("k")));
+            List<Scope> scopes =
+                    List.of(Scope.ALL, Scope.of(Rows.CLIENT), Rows.id("k").scope());
             List<CompletableFuture<Void>> threads = IntStream.range(0, 12)
                     .mapToObj(i -> CompletableFuture.runAsync(
                             () -> countTo(20, (i % 2 == 0 ? one : two).database(), scopes.get(i % 3)),
@@ -140,7 +146,7 @@ class StoreTest {
         error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, url), "damaged");
         Files.write(keyFile, Files.readAllBytes(away));
         Store.open(dir, url).close();
-        Backend.execute(dir, url, "UPDATE halfkey_schema SET version = '" + (Schema.VERSION + 1) + "'");
+        Backend.execute(dir, url, "UPDATE halfkey_schema SET version = '99'");
         error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, url), "newer Halfkey");
     }
 
@@ -157,9 +163,9 @@ class StoreTest {
     void share_movedOrAltered_doesNotOpen() {
         try (Store store = Store.open(dir, null)) {
             Rows.addKey(store, "k");
-            KeyRow key = Rows.key(store, "k");
+            SharingRow key = Rows.key(store, "k");
             GenerationRow row = firstRow(store);
-            for (KeyRow.Builder other : List.of(
+            for (SharingRow.Builder other : List.of(
                     key.toBuilder().setClient("bob"),
                     key.toBuilder().setId(Rows.id("j").id()),
                     key.toBuilder().setName("j"),
@@ -213,8 +219,8 @@ class StoreTest {
     }
 
     private static void increment(Sql sql) {
-        var guard = KeyTable.find(sql, Rows.id("k")).orElseThrow().getGuard();
-        KeyTable.setGuard(
+        var guard = SharingTable.find(sql, Rows.id("k")).orElseThrow().getControls();
+        KeyTable.setControls(
                 sql,
                 Rows.id("k"),
                 guard.toBuilder().setSignatures(guard.getSignatures() + 1).build());

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import static dev.halfkey.server.testing.Background.inBackground;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Waiting;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;

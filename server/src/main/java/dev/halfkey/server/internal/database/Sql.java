@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** One thread's use of a connection. In a statement, {@code $now} is the database's clock, which all nodes share. */
 public final class Sql {
     /** Reads the current row. */
-    interface Reader<T> {
+    public interface Reader<T> {
+        /** Reads its columns. */
         T read(Columns row) throws SQLException;
     }
 
     /** The columns of a row, read from left to right. Null reads as zero, false or empty. */
-    static final class Columns {
+    public static final class Columns {
         private final ResultSet row;
         private int index;
 
@@ -31,29 +32,35 @@ public final class Sql {
             this.row = row;
         }
 
-        String text() throws SQLException {
+        /** Reads text. */
+        public String text() throws SQLException {
             String text = row.getString(++index);
             return text == null ? "" : text;
         }
 
-        ByteString bytes() throws SQLException {
+        /** Reads bytes. */
+        public ByteString bytes() throws SQLException {
             byte[] bytes = row.getBytes(++index);
             return bytes == null ? ByteString.EMPTY : UnsafeByteOperations.unsafeWrap(bytes);
         }
 
-        long number() throws SQLException {
+        /** Reads a 64-bit number. */
+        public long number() throws SQLException {
             return row.getLong(++index);
         }
 
-        int count() throws SQLException {
+        /** Reads a 32-bit number. */
+        public int count() throws SQLException {
             return row.getInt(++index);
         }
 
-        boolean flag() throws SQLException {
+        /** Reads a truth value. */
+        public boolean flag() throws SQLException {
             return row.getBoolean(++index);
         }
 
-        boolean wasNull() throws SQLException {
+        /** Tells whether the last column read was null. */
+        public boolean wasNull() throws SQLException {
             return row.wasNull();
         }
     }
@@ -126,7 +133,8 @@ public final class Sql {
         }
     }
 
-    int update(String statement, @Nullable Object... values) {
+    /** Runs a statement, and counts the rows that it changed. */
+    public int update(String statement, @Nullable Object... values) {
         try {
             int rows = prepare(statement, values).executeUpdate();
             changedRows += rows;
@@ -137,7 +145,8 @@ public final class Sql {
         }
     }
 
-    <T> List<T> list(String query, Reader<T> reader, @Nullable Object... values) {
+    /** Reads every row of a query. */
+    public <T> List<T> list(String query, Reader<T> reader, @Nullable Object... values) {
         try (ResultSet rows = prepare(query, values).executeQuery()) {
             answered();
             List<T> list = new ArrayList<>();
@@ -150,7 +159,8 @@ public final class Sql {
         }
     }
 
-    <T> Optional<T> one(String query, Reader<T> reader, @Nullable Object... values) {
+    /** Reads the first row of a query. */
+    public <T> Optional<T> one(String query, Reader<T> reader, @Nullable Object... values) {
         List<T> rows = list(query, reader, values);
         return rows.isEmpty() ? Optional.empty() : Optional.of(rows.get(0));
     }

@@ -1,12 +1,19 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** All that differs between SQLite and PostgreSQL. */
-interface Dialect {
+public interface Dialect {
+    /** Returns the PostgreSQL database at a URL, or without a URL the SQLite database in a file. */
+    static Dialect of(@Nullable String jdbcUrl, Path sqliteFile) {
+        return jdbcUrl == null ? new Sqlite(sqliteFile) : new Postgres(jdbcUrl);
+    }
+
     /** Returns a source of new connections, on which a commit is durable. */
     DataSource source();
 
@@ -25,7 +32,7 @@ interface Dialect {
     /** Throws a failure that names the cause, if there is no place to create tables in. */
     void requireSchema(Sql sql);
 
-    /** Returns the column types that the migrations leave open. */
+    /** Returns the column types and statements that the migrations leave open. */
     Map<String, String> types();
 
     /** Returns an expression for the time in milliseconds. */

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import static dev.halfkey.server.testing.Background.inBackground;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -8,6 +8,7 @@ import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.e2e.Rig;
+import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.ForgetfulRelay;
 import dev.halfkey.server.testing.Monitoring;

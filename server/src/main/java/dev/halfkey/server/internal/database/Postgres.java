@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
@@ -78,7 +78,13 @@ final class Postgres implements Dialect {
 
     @Override
     public Map<String, String> types() {
-        return Map.of("bytes", "BYTEA", "serial", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY");
+        return Map.of(
+                "lockAll",
+                "SELECT pg_advisory_xact_lock(" + Scope.ROOT + ")",
+                "bytes",
+                "BYTEA",
+                "serial",
+                "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY");
     }
 
     @Override
@@ -98,10 +104,7 @@ final class Postgres implements Dialect {
         // Every node takes its locks in ascending order, so none can deadlock.
         SortedMap<Long, Boolean> exclusive = new TreeMap<>();
         for (Scope scope : scopes) {
-            List<Long> locks = scope.locks();
-            for (int i = 0; i < locks.size(); i++) {
-                exclusive.merge(locks.get(i), i == locks.size() - 1, Boolean::logicalOr);
-            }
+            scope.locks().forEach((lock, alone) -> exclusive.merge(lock, alone, Boolean::logicalOr));
         }
         // Each later statement must see what was committed while this one waited.
         sql.execute("BEGIN ISOLATION LEVEL READ COMMITTED");

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.common.FileErrors;
@@ -19,7 +19,7 @@ record Sqlite(Path file) implements Dialect {
     private static final int SCRUB_MILLIS = 100;
 
     @Override
-    public DataSource source() {
+    public SQLiteDataSource source() {
         SqliteLibrary.load();
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(BUSY_MILLIS);
@@ -35,7 +35,10 @@ record Sqlite(Path file) implements Dialect {
 
     @Override
     public DataSource migrationSource() {
-        return source();
+        SQLiteDataSource source = source();
+        // A transaction that reads first fails at once if another process writes before it does.
+        source.getConfig().setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
+        return source;
     }
 
     @Override
@@ -65,7 +68,7 @@ record Sqlite(Path file) implements Dialect {
 
     @Override
     public Map<String, String> types() {
-        return Map.of("bytes", "BLOB", "serial", "INTEGER PRIMARY KEY");
+        return Map.of("lockAll", "SELECT 1", "bytes", "BLOB", "serial", "INTEGER PRIMARY KEY");
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import java.util.Optional;
 
@@ -8,13 +8,13 @@ public final class SettingsTable {
     public static final String PIN = "pin";
 
     /** The pin that a first start is about to write to the key file. */
-    static final String NEW_PIN = "new_pin";
+    public static final String NEW_PIN = "new_pin";
 
     /** While a restore is unfinished, when its backup was taken. */
-    static final String RESTORING = "restoring";
+    public static final String RESTORING = "restoring";
 
     /** When the latest of the backups that were restored here was taken. */
-    static final String RESTORED = "restored";
+    public static final String RESTORED = "restored";
 
     /** The id of the master key that seals new shares, in hex. */
     public static final String MASTER_KEY = "master_key";
@@ -40,7 +40,8 @@ public final class SettingsTable {
                 value);
     }
 
-    static void remove(Sql sql, String name) {
+    /** Removes a value. */
+    public static void remove(Sql sql, String name) {
         sql.update("DELETE FROM settings WHERE name = ?", name);
     }
 }

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -15,7 +15,7 @@ public final class Database implements AutoCloseable {
     private volatile boolean unscrubbed;
 
     /** Opens a database, and creates or upgrades its tables. */
-    Database(Dialect dialect) {
+    public Database(Dialect dialect) {
         this(dialect, new ConnectionPool(dialect));
         migrate(true);
     }
@@ -28,7 +28,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** Opens and upgrades a database that has Halfkey's tables. If it has none, writes nothing and returns empty. */
-    static Optional<Database> openExisting(Dialect dialect) {
+    public static Optional<Database> openExisting(Dialect dialect) {
         if (dialect.isBlank()) {
             return Optional.empty();
         }

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,7 +18,8 @@ final class SettledAudit {
     /** See {@link Database#settledAuditId}. */
     static long lastId(Database database, Dialect dialect, boolean resuming) {
         // Ids are drawn in order. So whoever has drawn a lower one has either finished or is among these writers.
-        long last = database.read(AuditTable::lastId);
+        long last = database.read(
+                sql -> sql.one("SELECT MAX(id) FROM audit", Sql.Columns::number).orElseThrow());
         Set<String> writers = new HashSet<>(database.read(dialect::auditWriters));
         long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
         while (!writers.isEmpty() && System.nanoTime() - deadline < 0) {

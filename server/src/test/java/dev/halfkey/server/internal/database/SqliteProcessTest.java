@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;

@@ -1,4 +1,4 @@
-package dev.halfkey.server.internal.store;
+package dev.halfkey.server.internal.database;
 
 import static dev.halfkey.server.testing.Background.inBackground;
 import static dev.halfkey.testing.Expect.error;
@@ -16,6 +16,7 @@ import dev.halfkey.server.AuditEntry;
 import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningServer;
+import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.ForgetfulRelay;
 import dev.halfkey.server.testing.Monitoring;

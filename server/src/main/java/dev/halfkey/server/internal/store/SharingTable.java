@@ -1,0 +1,179 @@
+package dev.halfkey.server.internal.store;
+
+import dev.halfkey.proto.server.ClientRow;
+import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** The table of sharings. Each is read together with its key. Neither holds a secret. */
+public final class SharingTable {
+    /**
+     * All that decides whether a generation may sign, read at one instant.
+     *
+     * @param key the sharing with its key, which is empty if the sharing is unknown or the key is deleted
+     * @param committed whether the generation is a committed one
+     * @param now the database's clock
+     */
+    public record Status(
+            ClientRow client, SharingRow key, boolean committed, int generationEpoch, long generationMillis, long now) {
+        /** Returns the key's controls. */
+        public KeyControls controls() {
+            return key.getControls();
+        }
+    }
+
+    private static final String COLUMNS =
+            "s.client, s.id, s.name, s.description, s.lock_reason, s.lock_epoch, " + KeyTable.COLUMNS;
+    private static final String JOIN_KEY = " JOIN keys k ON k.creator = s.creator AND k.id = s.key_id";
+    private static final String SELECT = "SELECT " + COLUMNS + " FROM sharings s" + JOIN_KEY;
+    private static final String STATUS = "SELECT " + ClientTable.COLUMNS + ", " + COLUMNS
+            + ", COALESCE(g.position, 0) > 0, g.epoch, g.created_at, $now FROM clients c"
+            + " LEFT JOIN sharings s ON s.client = c.name AND s.id = ?"
+            + " LEFT" + JOIN_KEY + " AND NOT k.deleted"
+            + " LEFT JOIN generations g ON g.client = s.client AND g.sharing_id = s.id AND g.number = ? AND g.id = ?"
+            + " AND k.id IS NOT NULL WHERE c.name = ?";
+
+    private SharingTable() {}
+
+    /** Reads a client, its sharing, the key and one generation, in one query. It is empty for an unknown client. */
+    public static Optional<Status> status(Sql sql, SharingId sharing, Generation generation) {
+        return sql.one(
+                STATUS,
+                row -> new Status(
+                        ClientTable.read(row), readIfLive(row), row.flag(), row.count(), row.number(), row.number()),
+                sharing.id(),
+                generation.getNumber(),
+                generation.getId(),
+                sharing.client());
+    }
+
+    /** Finds a sharing, even of a deleted key. */
+    public static Optional<SharingRow> find(Sql sql, SharingId sharing) {
+        return sql.one(SELECT + " WHERE s.client = ? AND s.id = ?", SharingTable::read, sharing.client(), sharing.id());
+    }
+
+    /** Lists the sharings of a key, even a deleted one. */
+    public static List<SharingRow> of(Sql sql, KeyId key) {
+        return sql.list(
+                SELECT + " WHERE s.creator = ? AND s.key_id = ? ORDER BY s.client, s.id",
+                SharingTable::read,
+                key.creator(),
+                key.id());
+    }
+
+    /** Finds a sharing of the key that a client knows by a name, as its user or else as its owner. */
+    public static Optional<SharingRow> named(Sql sql, String client, String name) {
+        return sql.one(
+                        SELECT + " WHERE s.client = ? AND s.name = ? AND NOT k.deleted",
+                        SharingTable::read,
+                        client,
+                        name)
+                .or(() -> owned(sql, client, name));
+    }
+
+    /** Finds a sharing of the key that has this owner and name. */
+    public static Optional<SharingRow> owned(Sql sql, String owner, String keyName) {
+        return sql.one(
+                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted", SharingTable::read, owner, keyName);
+    }
+
+    /** Lists the sharings that follow one, those of deleted keys included. The default row precedes all. */
+    public static List<SharingRow> after(Sql sql, SharingRow last, int count) {
+        return sql.list(
+                SELECT + " WHERE (s.client, s.id) > (?, ?) ORDER BY s.client, s.id LIMIT ?",
+                SharingTable::read,
+                last.getClient(),
+                last.getId(),
+                count);
+    }
+
+    /** Returns the scope of a sharing's client together with its key. An unknown sharing may become a key's first. */
+    public static Scope exclusiveScope(Database database, SharingId sharing) {
+        KeyId key = database.read(sql -> find(sql, sharing)).map(KeyId::of).orElseGet(sharing::asFirstSharing);
+        return Scope.of(sharing.client()).and(key.scope());
+    }
+
+    /** Adds a sharing to a key that exists. */
+    public static void insert(Sql sql, SharingRow sharing) {
+        sql.update(
+                "INSERT INTO sharings (client, id, creator, key_id, name, description, lock_reason, lock_epoch)"
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                sharing.getClient(),
+                sharing.getId(),
+                sharing.getCreator(),
+                sharing.getKeyId(),
+                sharing.getName(),
+                sharing.getDescription(),
+                sharing.getLockReason(),
+                sharing.getLockEpoch());
+    }
+
+    /**
+     * Locks one sharing, unless it is locked already. The key's new epoch voids the tickets that were issued.
+     *
+     * @param sharing as read in this transaction
+     */
+    public static void lock(Sql sql, SharingRow sharing, String reason) {
+        if (sharing.getLockReason().isEmpty()) {
+            int epoch = sharing.getControls().getEpoch() + 1;
+            KeyTable.setControls(
+                    sql,
+                    KeyId.of(sharing),
+                    sharing.getControls().toBuilder().setEpoch(epoch).build());
+            setLock(sql, SharingId.of(sharing), reason, epoch);
+        }
+    }
+
+    /** Replaces a sharing's lock. An empty reason lifts it. */
+    public static void setLock(Sql sql, SharingId sharing, String reason, int epoch) {
+        sql.update(
+                "UPDATE sharings SET lock_reason = ?, lock_epoch = ? WHERE client = ? AND id = ?",
+                reason,
+                epoch,
+                sharing.client(),
+                sharing.id());
+    }
+
+    /** Replaces the name and description of a sharing. Its shares open only under those that they were sealed with. */
+    public static void setNameAndDescription(Sql sql, SharingRow sharing) {
+        sql.update(
+                "UPDATE sharings SET name = ?, description = ? WHERE client = ? AND id = ?",
+                sharing.getName(),
+                sharing.getDescription(),
+                sharing.getClient(),
+                sharing.getId());
+    }
+
+    /** Forgets a sharing whose creation never finished, and its key if that has no other. */
+    public static void remove(Sql sql, SharingId sharing) {
+        find(sql, sharing).map(KeyId::of).ifPresent(key -> {
+            sql.update("DELETE FROM sharings WHERE client = ? AND id = ?", sharing.client(), sharing.id());
+            if (of(sql, key).isEmpty()) {
+                KeyTable.remove(sql, key);
+            }
+        });
+    }
+
+    private static SharingRow readIfLive(Sql.Columns row) throws SQLException {
+        SharingRow sharing = read(row);
+        return sharing.getCreator().isEmpty() ? SharingRow.getDefaultInstance() : sharing;
+    }
+
+    private static SharingRow read(Sql.Columns row) throws SQLException {
+        return KeyTable.read(
+                row,
+                SharingRow.newBuilder()
+                        .setClient(row.text())
+                        .setId(row.bytes())
+                        .setName(row.text())
+                        .setDescription(row.bytes())
+                        .setLockReason(row.text())
+                        .setLockEpoch(row.count()));
+    }
+}
