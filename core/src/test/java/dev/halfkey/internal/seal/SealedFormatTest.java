@@ -32,6 +32,17 @@ class SealedFormatTest {
     }
 
     @Test
+    void open_knowsTheSecondVersionOfAKeyButNoLaterOne() {
+        byte[] second = SealedFormat.KEY.seal(2, SECRET, key, "a", RANDOM);
+        byte[] third = SealedFormat.KEY.seal(3, SECRET, key, "a", RANDOM);
+        byte[] server = SealedFormat.SERVER.seal(2, SECRET, key, "a", RANDOM);
+
+        assertArrayEquals(SECRET, SealedFormat.KEY.open(second, key, "a", "f"));
+        Expect.error(ErrorCode.DAMAGED_STORE, () -> SealedFormat.KEY.open(third, key, "a", "f"), "newer Halfkey");
+        Expect.error(ErrorCode.DAMAGED_STORE, () -> SealedFormat.SERVER.open(server, key, "a", "f"), "newer Halfkey");
+    }
+
+    @Test
     void open_cutOrAlteredAnywhere_isDamaged() {
         for (int i = 0; i < file.length; i++) {
             byte[] cut = Arrays.copyOf(file, i);

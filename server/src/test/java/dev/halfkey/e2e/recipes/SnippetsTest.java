@@ -27,7 +27,7 @@ class SnippetsTest {
 
     @Test
     void javaApi_showsTheCodeThatRuns() throws IOException {
-        assertShows("java-api.md", SOURCES.resolve("JavaApiTest.java"));
+        assertShows("java-api.md", SOURCES.resolve("JavaApiTest.java"), SOURCES.resolve("JavaApiSeamsTest.java"));
     }
 
     private static void assertShows(String page, Path... sources) throws IOException {
