@@ -29,7 +29,7 @@ abstract class BackupFileCommand extends HomeCommand {
 
     /** Opens the home and passes on the backup's passphrase. */
     final void withBackup(Terminal terminal, Supplier<char[]> ofHome, BiConsumer<SigningClient, char[]> action) {
-        ClientOptions options = options();
+        ClientOptions options = options(terminal);
         char[] own = backupSource().given(terminal);
         char[] passphrase = ofHome.get();
         char[] ofBackup = own == null ? passphrase.clone() : own;

@@ -31,7 +31,7 @@ final class EnrollCommand extends HomeCommand {
                 ? Text.decode(Streams.readSmall(argument, terminal))
                 : literal();
         Preflight.checkToken(token);
-        ClientOptions options = options();
+        ClientOptions options = options(terminal);
         char[] passphrase = exists(terminal)
                 ? passphrase(terminal)
                 : source("Choose a passphrase for " + home(terminal)).choose(terminal);

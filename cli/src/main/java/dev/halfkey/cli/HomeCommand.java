@@ -1,8 +1,8 @@
 package dev.halfkey.cli;
 
 import dev.halfkey.client.ClientOptions;
+import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
-import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.common.Passphrase;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,9 +27,17 @@ abstract class HomeCommand extends Subcommand {
     @Option(names = "--timeout", paramLabel = "SECONDS", order = 102, description = "Give up on a server (default 30).")
     int timeoutSeconds = -1;
 
+    @Option(
+            names = "--proxy",
+            paramLabel = "HOST:PORT",
+            order = 103,
+            description = "Reach servers through this HTTP proxy, not HALFKEY_PROXY.")
+    @Nullable
+    String proxy;
+
     /** Opens a home that must exist. */
     final SigningClient open(Terminal terminal) {
-        ClientOptions options = options();
+        ClientOptions options = options(terminal);
         return openAndWipe(terminal, passphrase(terminal), options);
     }
 
@@ -59,7 +67,7 @@ abstract class HomeCommand extends Subcommand {
                 // This tells of a home that cannot be read, or that has lost the file with its data key.
                 SigningClient.open(path, new char[0]).close();
             }
-            throw Home.missing(path);
+            Preflight.checkHome(path);
         }
     }
 
@@ -71,9 +79,9 @@ abstract class HomeCommand extends Subcommand {
         return chosen == null ? SigningClient.defaultHome() : Streams.path(chosen);
     }
 
-    final ClientOptions options() {
-        return timeoutSeconds == -1
-                ? ClientOptions.defaults()
-                : ClientOptions.defaults().withTimeout(Duration.ofSeconds(timeoutSeconds));
+    final ClientOptions options(Terminal terminal) {
+        ClientOptions options = ClientOptions.defaults()
+                .withConnector(ProxySetting.connector(proxy, terminal.variable("HALFKEY_PROXY")));
+        return timeoutSeconds == -1 ? options : options.withTimeout(Duration.ofSeconds(timeoutSeconds));
     }
 }

@@ -51,7 +51,7 @@ final class ImportCommand extends NewKeyCommand {
     void runOnKey(Terminal terminal) {
         try (WholeKey key = read(terminal)) {
             KeySpec spec = spec(key.curve());
-            deal(terminal, "Imported", client -> client.importKey(name, spec, key));
+            create(terminal, "Imported", client -> client.importKey(name, spec, key));
         }
         terminal.note("The original was left in place. Once the backups are made, destroy every copy of it.");
     }

@@ -27,6 +27,6 @@ final class KeygenCommand extends NewKeyCommand {
     void runOnKey(Terminal terminal) {
         Curve usual = scheme == Scheme.FROST ? Curve.ED25519 : Curve.P256;
         KeySpec spec = spec(curve == null ? usual : curve);
-        deal(terminal, "Created", client -> client.createKey(name, spec));
+        create(terminal, "Created", client -> client.createKey(name, spec));
     }
 }

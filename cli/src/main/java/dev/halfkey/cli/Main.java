@@ -81,7 +81,7 @@ public final class Main {
             terminal.note("halfkey: " + explain(e));
             return ErrorCode.BAD_INPUT.exitCode();
         } catch (SigningException e) {
-            terminal.note("halfkey: " + e.getMessage());
+            terminal.note("halfkey: " + Advice.of(e));
             return e.code().exitCode();
         } catch (RuntimeException | VirtualMachineError e) {
             terminal.note("halfkey: Internal error: " + e + ". Run with HALFKEY_DEBUG=1 and report what it prints.");

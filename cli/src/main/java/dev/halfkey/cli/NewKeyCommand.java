@@ -3,7 +3,6 @@ package dev.halfkey.cli;
 import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
-import dev.halfkey.SigningException;
 import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
@@ -13,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A subcommand that deals the shares of a new key. */
+/** A subcommand that creates the shares of a new key. */
 abstract class NewKeyCommand extends KeyCommand {
     @Option(
             names = "--scheme",
@@ -48,13 +47,10 @@ abstract class NewKeyCommand extends KeyCommand {
         return spec;
     }
 
-    final void deal(Terminal terminal, String verb, Function<SigningClient, SigningKey> dealing) {
+    final void create(Terminal terminal, String verb, Function<SigningClient, SigningKey> creation) {
         try (SigningClient client = open(terminal)) {
-            SigningKey key = Progress.showing("Dealing the shares", terminal, () -> dealing.apply(client));
+            SigningKey key = Progress.showing("Creating the key", terminal, () -> creation.apply(client));
             terminal.note(verb + " " + key + ". Back up this home and each server: a lost share can lose the key.");
-        } catch (SigningException e) {
-            String message = String.valueOf(e.getMessage());
-            throw message.startsWith("This home has several servers") ? bad(message + " Use --parties.") : e;
         }
     }
 }

@@ -21,7 +21,7 @@ final class RefreshCommand extends KeyCommand {
     @Override
     void runOnKey(Terminal terminal) {
         try (SigningClient client = open(terminal)) {
-            long generation = Progress.showing("Dealing new shares", terminal, () -> refresh(client));
+            long generation = Progress.showing("Creating new shares", terminal, () -> refresh(client));
             terminal.note("Refreshed '" + name + "' to generation " + generation + ". "
                     + (keepOld
                             ? "The old shares still work. Back up this home and each server, then run 'halfkey retire "

@@ -4,8 +4,6 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.ServerInfo;
 import dev.halfkey.client.SigningClient;
-import dev.halfkey.client.internal.engine.EngineAccess;
-import dev.halfkey.client.internal.store.IntactRecords;
 import dev.halfkey.common.Json;
 import dev.halfkey.common.Table;
 import java.util.LinkedHashMap;
@@ -24,9 +22,8 @@ final class ServersCommand extends HomeCommand {
     @Override
     int run(Terminal terminal) {
         try (SigningClient client = open(terminal)) {
-            List<ServerInfo> servers = client.servers();
             Map<String, SigningException> damaged = new TreeMap<>();
-            IntactRecords.of(EngineAccess.of(client).home().servers(), damaged::put);
+            List<ServerInfo> servers = client.servers(damaged::put);
             if (json) {
                 terminal.result(Json.of(Stream.concat(
                                 servers.stream().map(ServersCommand::facts),

@@ -64,7 +64,7 @@ final class SshAgent {
             return new byte[] {FAILURE};
         } catch (SigningException e) {
             // The protocol has no room for a reason.
-            terminal.note("halfkey: " + e.getMessage());
+            terminal.note("halfkey: " + Advice.of(e));
             return new byte[] {FAILURE};
         }
     }

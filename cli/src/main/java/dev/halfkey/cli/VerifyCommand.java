@@ -14,6 +14,7 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,6 +65,9 @@ final class VerifyCommand extends Subcommand {
     @Option(names = "--path", paramLabel = "PATH", description = "Verify under a child of an xpub, such as m/0/7.")
     String path = "m";
 
+    /** The file, if it is small enough to be tried as a wallet's signed message too. */
+    private byte @Nullable [] held;
+
     @Override
     int run(Terminal terminal) {
         byte[] digest = input.digest(file != null);
@@ -82,7 +86,12 @@ final class VerifyCommand extends Subcommand {
                 return 0;
             }
         }
-        terminal.note("halfkey: The signature does not verify. Check the file, the key and the hash.");
+        String advice = Optional.ofNullable(held)
+                .flatMap(message -> keys.stream()
+                        .flatMap(key -> WalletMessages.describe(key, message, signed).stream())
+                        .findFirst())
+                .orElse("Check the file, the key and the hash.");
+        terminal.note("halfkey: The signature does not verify. " + advice);
         return DOES_NOT_VERIFY;
     }
 
@@ -116,11 +125,8 @@ final class VerifyCommand extends Subcommand {
         }
         MessageDigest hasher = hash.newDigest();
         try (InputStream message = Streams.open(name, terminal)) {
-            // Only with the whole message can the key tell a wallet's signed message from a wrong signature.
             byte[] start = message.readNBytes(MAX_HELD_BYTES);
-            if (start.length < MAX_HELD_BYTES && hash == on.defaultHash()) {
-                return key -> key.verify(start, signed);
-            }
+            held = start.length < MAX_HELD_BYTES ? start : null;
             hasher.update(start);
             message.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), hasher));
         } catch (IOException e) {

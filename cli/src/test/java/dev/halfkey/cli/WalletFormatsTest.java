@@ -80,8 +80,8 @@ class WalletFormatsTest {
                 concatenate(new byte[] {(byte) (header + signed.getV()[0] - 27)}, signed.getR(), signed.getS());
         String base64 = Base64.getEncoder().encodeToString(signature);
 
-        verify("./message", base64).failed(2, "Bitcoin", HEX.formatHex(digest));
-        error(BAD_INPUT, () -> KEY.verify(TEXT.getBytes(UTF_8), signature), "Bitcoin");
+        verify("./message", base64).failed(1, "Bitcoin", HEX.formatHex(digest));
+        assertFalse(KEY.verify(TEXT.getBytes(UTF_8), signature));
         verify("./other", base64).failed(1, "does not verify");
         assertEquals(
                 "Verified OK",
@@ -96,7 +96,7 @@ class WalletFormatsTest {
         String signature = HEX.formatHex(concatenate(signed.getR(), signed.getS(), signed.getV()));
         String digest = HEX.formatHex(Sign.getEthereumMessageHash(TEXT.getBytes(UTF_8)));
 
-        verify("./message", signature).failed(2, "Ethereum", digest);
+        verify("./message", signature).failed(1, "Ethereum", digest);
         verify("./other", signature).failed(1, "does not verify");
     }
 

@@ -2,6 +2,7 @@ package dev.halfkey.client;
 
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
+import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.algorithm.Digests;
 import dev.halfkey.internal.codec.Invitation;
@@ -12,15 +13,23 @@ import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The checks that need no home, for programs that would rather refuse bad input before they ask for a passphrase. The
- * client makes them all again. Each fails with {@link dev.halfkey.SigningException}.
+ * The checks that need no open home, for programs that would rather refuse bad input before they ask for a passphrase.
+ * The client makes them all again. Each fails with {@link dev.halfkey.SigningException}.
  */
 public final class Preflight {
     private Preflight() {}
+
+    /** Refuses a folder that is not a home. */
+    public static void checkHome(Path home) {
+        if (!SigningClient.exists(home)) {
+            throw Home.missing(home);
+        }
+    }
 
     /** Refuses a name that no key can have. */
     public static void checkKeyName(String name) {

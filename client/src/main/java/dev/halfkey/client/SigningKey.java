@@ -107,7 +107,7 @@ public final class SigningKey {
         return engine.current(key).generation();
     }
 
-    /** Tells whether older shares still await {@link SigningClient#retire}. */
+    /** Tells whether older generations still await {@link SigningClient#retire}. */
     public boolean hasOldShares() {
         return engine.current(key).stored().getGenerationsCount() > 1;
     }
@@ -164,7 +164,7 @@ public final class SigningKey {
 
     /** Signs a message with a chosen hash. */
     public SignatureValue sign(byte[] message, Hash hash) {
-        return message(message, hash).run();
+        return signNow(message(message, hash));
     }
 
     /** Signs the rest of a stream with the curve's default hash, and leaves it open. */
@@ -187,12 +187,12 @@ public final class SigningKey {
 
     /** Signs a digest of 32, 48 or 64 bytes from any hash, Keccak included, without hashing it again. ECDSA only. */
     public SignatureValue signDigest(byte[] digest) {
-        return digest(digest, null).run();
+        return signNow(digest(digest, null));
     }
 
     /** Signs a digest, which must have the length of the hash. ECDSA only. */
     public SignatureValue signDigest(byte[] digest, Hash hash) {
-        return digest(digest, hash).run();
+        return signNow(digest(digest, hash));
     }
 
     /**
@@ -200,12 +200,12 @@ public final class SigningKey {
      * near its end fails as {@link ErrorCode#BUSY}. Bad input and a closed client throw at once.
      */
     public CompletableFuture<SignatureValue> signAsync(byte[] message) {
-        return message(message, curve().defaultHash()).submit();
+        return signLater(message(message, curve().defaultHash()));
     }
 
     /** As {@link #signDigest(byte[])}, in the way of {@link #signAsync}. */
     public CompletableFuture<SignatureValue> signDigestAsync(byte[] digest) {
-        return digest(digest, null).submit();
+        return signLater(digest(digest, null));
     }
 
     /**
@@ -265,39 +265,28 @@ public final class SigningKey {
                 + key.info().suite().scheme() + ", " + curve() + ")";
     }
 
-    private Task message(byte[] message, Hash hash) {
+    private SigningInput message(byte[] message, Hash hash) {
         if (!sendsMessages) {
             return digest(hash.newDigest().digest(message), hash);
         }
         Wire.checkMessageSize(message.length);
-        return signing(key.info().algorithm().prepareMessage(curve(), hash, ByteString.copyFrom(message)));
+        return key.info().algorithm().prepareMessage(curve(), hash, ByteString.copyFrom(message));
     }
 
-    private Task digest(byte[] digest, @Nullable Hash hash) {
-        return signing(key.info().algorithm().prepareDigest(hash, ByteString.copyFrom(digest)));
+    private SigningInput digest(byte[] digest, @Nullable Hash hash) {
+        return key.info().algorithm().prepareDigest(hash, ByteString.copyFrom(digest));
     }
 
-    private Task signing(SigningInput input) {
-        return new Task(new SignRequest(input.hash(), input.value(), path, derived), input.message());
+    private SignatureValue signNow(SigningInput input) {
+        return engine.signer().sign(key, request(input), input.message(), engine.call());
     }
 
-    /** One signature whose input has been checked, and whose clock has started. */
-    private final class Task {
-        private final SignRequest request;
-        private final @Nullable ByteString message;
-        private final Call call = engine.call();
+    private CompletableFuture<SignatureValue> signLater(SigningInput input) {
+        Call call = engine.call();
+        return engine.callers().submit(call, () -> engine.signer().sign(key, request(input), input.message(), call));
+    }
 
-        Task(SignRequest request, @Nullable ByteString message) {
-            this.request = request;
-            this.message = message;
-        }
-
-        SignatureValue run() {
-            return engine.sign(key, request, message, call);
-        }
-
-        CompletableFuture<SignatureValue> submit() {
-            return engine.callers().submit(call, this::run);
-        }
+    private SignRequest request(SigningInput input) {
+        return new SignRequest(input.hash(), input.value(), path, derived);
     }
 }

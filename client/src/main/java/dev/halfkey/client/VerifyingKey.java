@@ -9,10 +9,8 @@ import dev.halfkey.client.internal.format.Jwk;
 import dev.halfkey.client.internal.format.OpenSsh;
 import dev.halfkey.client.internal.format.PublicKeys;
 import dev.halfkey.client.internal.format.SignatureFile;
-import dev.halfkey.client.internal.format.WalletMessages;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.algorithm.Algorithm;
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Point;
@@ -81,18 +79,9 @@ public final class VerifyingKey {
                 : text(format).getBytes(StandardCharsets.US_ASCII);
     }
 
-    /**
-     * Tells whether a signature is this key's on a message, under the curve's default hash. One that is right only for
-     * Bitcoin's or Ethereum's prefixed form of the message is bad input, and the error gives the digest that it signs.
-     */
+    /** Tells whether a signature is this key's on a message, under the curve's default hash. */
     public boolean verify(byte[] message, byte[] signature) {
-        if (verify(algorithm.prepareMessage(curve(), null, UnsafeByteOperations.unsafeWrap(message)), signature)) {
-            return true;
-        }
-        if (algorithm instanceof EcdsaAlgorithm) {
-            WalletMessages.check(key.point(), message, signature);
-        }
-        return false;
+        return verify(algorithm.prepareMessage(curve(), null, UnsafeByteOperations.unsafeWrap(message)), signature);
     }
 
     /** Tells whether a signature is this key's on a digest from any hash. ECDSA only. */

@@ -1,10 +1,9 @@
 package dev.halfkey.jca;
 
 import dev.halfkey.SigningException;
-import dev.halfkey.jca.HomeIndex.KeySummary;
-import dev.halfkey.proto.store.CertificateRecord;
-import dev.halfkey.proto.store.KeyRecord;
+import dev.halfkey.client.KeyStoreEntries;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,53 +23,53 @@ import org.jspecify.annotations.Nullable;
 final class Catalog {
     /** What an alias stands for. */
     sealed interface Entry {
-        long createdMillis();
+        Instant created();
     }
 
     /** One of a key's aliases, as its record has it. */
-    record KeyEntry(String name, String alias, long createdMillis) implements Entry {
-        static KeyEntry of(KeyRecord key, String alias) {
-            return new KeyEntry(key.getName(), alias, key.getCreatedMillis());
-        }
-    }
+    record KeyEntry(String name, String alias, Instant created) implements Entry {}
 
     /** Someone else's certificate. */
-    record Trusted(CertificateRecord stored) implements Entry {
-        @Override
-        public long createdMillis() {
-            return stored.getCreatedMillis();
-        }
-    }
+    record Trusted(String alias, ByteString certificate, Instant created) implements Entry {}
 
     private final SortedMap<String, Entry> entries = new TreeMap<>();
     private final Map<String, ByteString> leaves = new HashMap<>();
-    private final Map<String, SigningException> damaged;
+    private final Map<String, SigningException> damaged = new HashMap<>();
 
-    /** Lists what was last read from a home, leaving out the entries that await deletion. */
-    Catalog(HomeIndex<KeySummary> keys, HomeIndex<CertificateRecord> certificates, Set<KeyEntry> hidden) {
-        damaged = keys.damaged();
-        List<KeySummary> ordered = new ArrayList<>(keys.records());
+    /** Lists a home, leaving out the entries that await deletion. */
+    Catalog(KeyStoreEntries home, Set<KeyEntry> hidden) {
+        List<KeyStoreEntries.Entry> ordered = new ArrayList<>(home.list(damaged::put));
         // A key that is later named like an alias must not take it over, or callers would sign with the wrong key.
-        ordered.sort(Comparator.comparing((KeySummary key) -> !key.hasOwnAliases()));
-        for (KeySummary key : ordered) {
-            leaves.put(key.name(), key.leaf());
-            key.aliases().stream()
-                    .map(alias -> new KeyEntry(key.name(), alias, key.createdMillis()))
-                    .filter(entry -> !hidden.contains(entry))
-                    .forEach(entry -> add(entry.alias(), entry));
+        ordered.sort(Comparator.comparing(
+                        (KeyStoreEntries.Entry entry) -> entry.keyName().isEmpty())
+                .thenComparing(entry -> entry.aliases().isEmpty()));
+        for (KeyStoreEntries.Entry stored : ordered) {
+            ByteString leaf = stored.chain().stream()
+                    .findFirst()
+                    .map(ByteString::copyFrom)
+                    .orElse(ByteString.EMPTY);
+            if (stored.keyName().isEmpty()) {
+                add(stored.aliases().get(0), new Trusted(stored.aliases().get(0), leaf, stored.created()));
+            } else {
+                leaves.put(stored.keyName().get(), leaf);
+                entriesOf(stored).stream()
+                        .filter(entry -> !hidden.contains(entry))
+                        .forEach(entry -> add(entry.alias(), entry));
+            }
         }
-        certificates.records().forEach(stored -> add(stored.getAlias(), new Trusted(stored)));
     }
 
     /** Returns the first certificate that the home keeps for an entry, which is empty if there is none. */
     ByteString leafOf(Entry entry) {
         return entry instanceof Trusted trusted
-                ? trusted.stored().getCertificate()
+                ? trusted.certificate()
                 : leaves.getOrDefault(((KeyEntry) entry).name(), ByteString.EMPTY);
     }
 
-    static List<String> aliasesOf(KeyRecord key) {
-        return key.getAliasesCount() == 0 ? List.of(key.getName()) : key.getAliasesList();
+    static List<KeyEntry> entriesOf(KeyStoreEntries.Entry key) {
+        String name = key.keyName().orElseThrow();
+        return (key.aliases().isEmpty() ? List.of(name) : key.aliases())
+                .stream().map(alias -> new KeyEntry(name, alias, key.created())).toList();
     }
 
     SortedMap<String, Entry> entries() {

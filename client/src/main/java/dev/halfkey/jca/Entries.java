@@ -1,32 +1,24 @@
 package dev.halfkey.jca;
 
 import dev.halfkey.ErrorCode;
-import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
+import dev.halfkey.client.KeyStoreEntries;
 import dev.halfkey.client.WholeKey;
-import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.client.internal.x509.Chains;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.jca.Catalog.Entry;
 import dev.halfkey.jca.Catalog.KeyEntry;
 import dev.halfkey.jca.Catalog.Trusted;
-import dev.halfkey.jca.HomeIndex.KeySummary;
-import dev.halfkey.proto.store.CertificateRecord;
-import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.shaded.protobuf.ByteString;
-import java.nio.charset.StandardCharsets;
 import java.security.Key;
 import java.security.PrivateKey;
 import java.security.cert.Certificate;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +31,7 @@ final class Entries {
     private final OpenHome home;
     private final KeyChains chains;
     private final Set<KeyEntry> deleted = new HashSet<>();
-    private final HomeIndex<KeySummary> keys;
-    private final HomeIndex<CertificateRecord> certificates;
+    private final KeyStoreEntries stored;
     private Catalog catalog;
 
     Entries(Settings settings, KeyMaker maker, OpenHome home) {
@@ -48,9 +39,8 @@ final class Entries {
         this.maker = maker;
         this.home = home;
         this.chains = new KeyChains(home);
-        this.keys = HomeIndex.ofKeys(home.engine());
-        this.certificates = HomeIndex.ofCertificates(home.engine());
-        this.catalog = scan();
+        this.stored = KeyStoreEntries.of(home.client());
+        this.catalog = new Catalog(stored, deleted);
     }
 
     OpenHome home() {
@@ -95,7 +85,7 @@ final class Entries {
             }
             List<ByteString> ordered = Chains.order(name, split.publicKey(), chain);
             if (holder.isPresent() && ordered.equals(chains.known(name)) && home.isOtherPassword(password)) {
-                throw refusal("A Halfkey key has no password of its own. The home's passphrase guards them all.");
+                throw refusal("A Halfkey key has no password of its own. The home's passphrase protects them all.");
             }
             bind(name, holder.map(KeyEntry::alias).orElse(alias), ordered, maker.isNew(name));
         } else if (holder.isPresent()) {
@@ -111,18 +101,7 @@ final class Entries {
         if (reread().find(alias).filter(KeyEntry.class::isInstance).isPresent()) {
             throw taken(alias);
         }
-        // An alias may be any text, and a file name may not.
-        String name = HexFormat.of().formatHex(Hash.SHA256.newDigest().digest(alias.getBytes(StandardCharsets.UTF_8)));
-        CertificateRecord stored = CertificateRecord.newBuilder()
-                .setName(name)
-                .setAlias(alias)
-                .setCertificate(Chains.encode(certificate))
-                .setCreatedMillis(System.currentTimeMillis())
-                .build();
-        files().locks().forHome(() -> {
-            files().certificates().write(name, stored);
-            return stored;
-        });
+        stored.setCertificate(alias, certificate);
         reread();
     }
 
@@ -130,10 +109,7 @@ final class Entries {
         if (entry instanceof KeyEntry key) {
             deleted.add(key);
         } else if (entry instanceof Trusted trusted) {
-            files().locks().forHome(() -> {
-                files().certificates().erase(trusted.stored().getName());
-                return trusted;
-            });
+            stored.removeCertificate(trusted.alias());
         }
         reread();
     }
@@ -141,18 +117,8 @@ final class Entries {
     /** Removes the deleted aliases. A key goes, on every side and for good, only with the last of its aliases. */
     void commit() {
         for (KeyEntry entry : List.copyOf(deleted)) {
-            files().locks().forKey(entry.name(), () -> {
-                if (isCurrent(entry)) {
-                    List<String> left = new ArrayList<>(Catalog.aliasesOf(stored(entry.name())));
-                    left.remove(entry.alias());
-                    if (left.isEmpty()) {
-                        home.client().delete(entry.name());
-                    } else {
-                        amend(entry.name(), key -> key.clearAliases().addAllAliases(left));
-                    }
-                }
-                return deleted.remove(entry);
-            });
+            stored.removeAlias(entry.name(), entry.created(), entry.alias());
+            deleted.remove(entry);
         }
     }
 
@@ -162,8 +128,8 @@ final class Entries {
                     + " ',generate' to the provider's argument and, in keytool, -providername Halfkey. To split this"
                     + " private key, add ',import'.");
         }
-        boolean free = Wire.isName(alias) && files().keys().read(alias).isEmpty();
-        String name = free ? alias : KeyMaker.randomName(home);
+        boolean free = Wire.isName(alias) && stored.key(alias).isEmpty();
+        String name = free ? alias : KeyMaker.randomName();
         try (WholeKey parsed = WholeKey.of(whole)) {
             // The chain is checked first, so that a refusal leaves no key behind.
             List<ByteString> ordered = Chains.order(alias, parsed.verifyingKey().publicKey(), chain);
@@ -176,61 +142,37 @@ final class Entries {
     private void bind(String name, String alias, List<ByteString> chain, boolean isNew) {
         // The certificate that stood in for a chain is not one, and must not pass for one after a change of alias.
         boolean keepsChain = chain.equals(chains.known(name));
-        KeyRecord bound = amend(name, key -> {
-            if (key.getAliasesCount() == 0 && !isNew && !alias.equals(name)) {
-                key.addAliases(name);
-            }
-            if (!key.getAliasesList().contains(alias)) {
-                key.addAliases(alias);
-            }
-            return keepsChain ? key : key.clearCertificates().addAllCertificates(chain);
-        });
-        deleted.remove(KeyEntry.of(bound, alias));
+        stored.addAlias(
+                name,
+                alias,
+                !isNew,
+                keepsChain ? List.of() : chain.stream().map(Chains::decode).toList());
+        stored.key(name).ifPresent(key -> deleted.remove(new KeyEntry(name, alias, key.created())));
     }
 
     private String nameOf(SplitKey key) {
         String name = key.key().name();
-        if (home.engine().revealed(name).isEmpty() || !home.privateKey(name).equals(key)) {
-            throw refusal("The " + key + " is derived, deleted, or kept in another home. To move keys, use 'halfkey"
-                    + " backup' and 'halfkey restore'.");
+        if (stored.key(name).isEmpty() || !home.privateKey(name).equals(key)) {
+            throw refusal("The " + key + " is derived, deleted, or kept in another home. To move keys, back up that"
+                    + " home and restore it here.");
         }
         return name;
     }
 
     private boolean isCurrent(Entry entry) {
         return !(entry instanceof KeyEntry key)
-                || home.engine()
-                        .revealed(key.name())
-                        .filter(held -> held.stored().getCreatedMillis() == key.createdMillis()
-                                && Catalog.aliasesOf(held.stored()).contains(key.alias()))
+                || stored.key(key.name())
+                        .filter(now -> Catalog.entriesOf(now).contains(key))
                         .isPresent();
     }
 
-    private KeyRecord stored(String name) {
-        return home.engine().key(name).stored();
-    }
-
-    private KeyRecord amend(String name, UnaryOperator<KeyRecord.Builder> amendment) {
-        return home.engine().lifecycle().amend(name, amendment).stored();
-    }
-
-    private Home files() {
-        return home.engine().home();
-    }
-
     private Catalog current() {
-        return keys.isCurrent() && certificates.isCurrent() ? catalog : reread();
+        return stored.mayHaveChanged() ? reread() : catalog;
     }
 
     private Catalog reread() {
-        catalog = scan();
+        catalog = new Catalog(stored, deleted);
         return catalog;
-    }
-
-    private Catalog scan() {
-        keys.scan();
-        certificates.scan();
-        return new Catalog(keys, certificates, deleted);
     }
 
     private static SigningException taken(String alias) {

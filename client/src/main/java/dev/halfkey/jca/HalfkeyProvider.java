@@ -64,7 +64,8 @@ public final class HalfkeyProvider extends Provider {
      * Returns a new provider with other settings.
      *
      * @param argument a home folder, or nothing for the default, then any of these, each after a comma: {@code
-     *     timeout=SECONDS} for each operation; {@code messages} to send whole messages for the server's policy to read;
+     *     timeout=SECONDS} for each operation; {@code proxy=HOST:PORT} for an HTTP proxy;
+     *     {@code messages} to send whole messages for the server's policy to read;
      *     {@code import} to let the KeyStore split whole keys; {@code generate} to offer a KeyPairGenerator, or {@code
      *     generate=NAME} to name its key too; {@code scheme=SCHEME} for ECDSA keys made in those two ways
      * @throws java.security.InvalidParameterException if a setting is wrong

@@ -73,7 +73,8 @@ final class HomeKeyStore extends KeyStoreSpi {
             // To callers this is a copy under another password. Here it would lock every other user out of the home.
             if (open.home().isOtherPassword(password)) {
                 throw new SigningException(
-                        ErrorCode.BAD_INPUT, "A KeyStore cannot change a home's passphrase. Use 'halfkey passphrase'.");
+                        ErrorCode.BAD_INPUT,
+                        "A KeyStore cannot change a home's passphrase. Change it on the home itself.");
             }
             open.commit();
         } catch (SigningException e) {
@@ -114,7 +115,7 @@ final class HomeKeyStore extends KeyStoreSpi {
     @Override
     public @Nullable Certificate engineGetCertificate(String alias) {
         if (find(alias).orElse(null) instanceof Trusted trusted) {
-            return Chains.decode(trusted.stored().getCertificate());
+            return Chains.decode(trusted.certificate());
         }
         Certificate[] chain = engineGetCertificateChain(alias);
         return chain == null ? null : chain[0];
@@ -131,7 +132,7 @@ final class HomeKeyStore extends KeyStoreSpi {
 
     @Override
     public @Nullable Date engineGetCreationDate(String alias) {
-        return find(alias).map(entry -> new Date(entry.createdMillis())).orElse(null);
+        return find(alias).map(entry -> Date.from(entry.created())).orElse(null);
     }
 
     @Override

@@ -1,15 +1,13 @@
 package dev.halfkey.jca;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.internal.x509.Chains;
 import dev.halfkey.client.internal.x509.SelfSigned;
 import dev.halfkey.client.internal.x509.Signatory;
 import dev.halfkey.internal.Suites;
-import dev.halfkey.internal.identity.Pin;
-import dev.halfkey.internal.protocol.Roster;
-import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
@@ -32,7 +30,7 @@ final class KeyChains {
     private final Map<PublicKey, ByteString> unstored = new HashMap<>();
 
     /** So that a server that does not answer costs one timeout, and not one for each of its keys. */
-    private final Set<List<Pin>> unreachable = new HashSet<>();
+    private final Set<List<String>> unreachable = new HashSet<>();
 
     KeyChains(OpenHome home) {
         this.home = home;
@@ -47,12 +45,11 @@ final class KeyChains {
 
     /** Returns the chain in DER, or nothing if it has yet to be made. */
     List<ByteString> known(String name) {
-        KeyRecord stored = home.engine().key(name).stored();
-        if (stored.getCertificatesCount() > 0) {
-            return stored.getCertificatesList();
+        List<ByteString> stored = stored(name);
+        if (!stored.isEmpty()) {
+            return stored;
         }
-        ByteString own =
-                stored.getSelfSigned().isEmpty() ? unstored.get(home.key(name).publicKey()) : stored.getSelfSigned();
+        ByteString own = unstored.get(home.key(name).publicKey());
         return own == null ? List.of() : List.of(own);
     }
 
@@ -61,14 +58,22 @@ final class KeyChains {
         return unstored.containsValue(certificate) && known(name).equals(List.of(certificate));
     }
 
+    private List<ByteString> stored(String name) {
+        return home.entries().key(name).stream()
+                .flatMap(key -> key.chain().stream())
+                .map(ByteString::copyFrom)
+                .toList();
+    }
+
     private ByteString make(SigningKey key) {
         Signatory signatory = new Signatory(
                 Suites.algorithm(key.algorithm()),
                 key.curve(),
                 key.publicKey(),
                 body -> key.sign(body).encoded());
-        Roster roster = home.engine().key(key.name()).info().roster();
-        List<Pin> servers = roster.servers().stream().map(roster.parties()::get).toList();
+        List<String> servers = key.spec().parties().stream()
+                .filter(party -> !party.equals(KeySpec.LOCAL))
+                .toList();
         if (!unreachable.contains(servers)) {
             try {
                 return keep(key, SelfSigned.create(signatory, key.name(), key.created()));
@@ -87,14 +92,9 @@ final class KeyChains {
 
     private ByteString keep(SigningKey key, ByteString certificate) {
         try {
+            home.entries().addSelfSigned(key.name(), Chains.decode(certificate));
             // Another process may have been quicker, and then everyone shows its certificate.
-            return home.engine()
-                    .lifecycle()
-                    .amend(
-                            key.name(),
-                            stored -> stored.getSelfSigned().isEmpty() ? stored.setSelfSigned(certificate) : stored)
-                    .stored()
-                    .getSelfSigned();
+            return stored(key.name()).stream().findFirst().orElse(certificate);
         } catch (SigningException readOnly) {
             unstored.put(key.publicKey(), certificate);
             return certificate;

@@ -2,9 +2,7 @@ package dev.halfkey.jca;
 
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
-import dev.halfkey.client.internal.engine.Engine;
-import dev.halfkey.client.internal.keys.HeldKey;
-import dev.halfkey.proto.store.KeyRecord;
+import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
@@ -29,9 +27,9 @@ final class KeyMaker {
         this.settings = settings;
     }
 
-    static String randomName(OpenHome home) {
+    static String randomName() {
         byte[] random = new byte[NAME_BYTES];
-        home.engine().home().random().nextBytes(random);
+        new SecureRandom().nextBytes(random);
         return "jca-" + HexFormat.of().formatHex(random);
     }
 
@@ -46,7 +44,7 @@ final class KeyMaker {
         OpenHome opened = home();
         String name = settings.generatedName();
         if (name == null) {
-            name = randomName(opened);
+            name = randomName();
             deleteAtExit(name, opened);
         }
         opened.client().createKey(name, settings.specFor(curve));
@@ -75,26 +73,12 @@ final class KeyMaker {
     }
 
     private static void discard(String name, OpenHome opened) {
-        Engine engine = opened.engine();
         try {
-            // The record decides, under the key's lock, because any process may have claimed the key meanwhile.
-            engine.home().locks().forKey(name, () -> {
-                if (engine.find(name)
-                        .map(HeldKey::stored)
-                        .filter(KeyMaker::isUnclaimed)
-                        .isPresent()) {
-                    opened.client().delete(name);
-                }
-                return name;
-            });
+            opened.entries().deleteIfUnclaimed(name);
         } catch (SigningException e) {
             // Logging has shut down by now.
-            System.err.println("The generated key '" + name + "' was never stored, and could not be removed. Run"
-                    + " 'halfkey delete " + name + " --yes'. " + e.getMessage());
+            System.err.println("The generated key '" + name + "' was never stored, and could not be removed. Delete"
+                    + " it by that name. " + e.getMessage());
         }
-    }
-
-    private static boolean isUnclaimed(KeyRecord key) {
-        return key.getAliasesCount() == 0 && key.getCertificatesCount() == 0;
     }
 }

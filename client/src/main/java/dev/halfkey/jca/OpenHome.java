@@ -2,11 +2,10 @@ package dev.halfkey.jca;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.client.KeyStoreEntries;
+import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.engine.Engine;
-import dev.halfkey.client.internal.engine.EngineAccess;
-import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.common.Passphrase;
 import java.lang.ref.Cleaner;
 import java.util.Optional;
@@ -19,21 +18,17 @@ final class OpenHome {
 
     private final Settings settings;
     private final SigningClient client;
+    private final KeyStoreEntries entries;
 
     private OpenHome(Settings settings, SigningClient client) {
         this.settings = settings;
         this.client = client;
+        this.entries = KeyStoreEntries.of(client);
     }
 
     /** Opens the home with a passphrase, or else with the one in the environment. Empty if there is neither. */
     static Optional<OpenHome> open(Settings settings, char @Nullable [] passphrase) {
-        if (!SigningClient.exists(settings.home())) {
-            throw new SigningException(
-                    ErrorCode.NOT_FOUND,
-                    "There is no Halfkey home at " + settings.home()
-                            + ". Check the provider's argument, or run 'halfkey enroll TOKEN' first."
-                            + Home.strayAdvice());
-        }
+        Preflight.checkHome(settings.home());
         char[] chosen = passphrase != null && passphrase.length > 0
                 ? passphrase.clone()
                 : System.getenv().getOrDefault(PASSPHRASE_VARIABLE, "").toCharArray();
@@ -58,8 +53,8 @@ final class OpenHome {
         return client;
     }
 
-    Engine engine() {
-        return EngineAccess.of(client);
+    KeyStoreEntries entries() {
+        return entries;
     }
 
     SigningKey key(String name) {

@@ -6,6 +6,7 @@ import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.client.spi.Connector;
 import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
 import dev.halfkey.internal.codec.Wire;
 import java.nio.file.Files;
@@ -75,11 +76,14 @@ record Settings(
                 name = Wire.checkName("key", value);
             } else if (setting.startsWith("scheme=")) {
                 scheme = Scheme.forName(value);
+            } else if (setting.startsWith("proxy=")) {
+                options = options.withConnector(Connector.httpProxy(value));
             } else if (setting.matches("timeout=[0-9]{1,9}")) {
                 options = options.withTimeout(Duration.ofSeconds(Long.parseLong(value)));
             } else {
                 throw new InvalidParameterException("Unknown Halfkey setting '" + setting + "'. After the home folder,"
-                        + " use timeout=SECONDS, messages, import, generate, generate=NAME or scheme=SCHEME.");
+                        + " use timeout=SECONDS, proxy=HOST:PORT, messages, import, generate, generate=NAME or"
+                        + " scheme=SCHEME.");
             }
         }
         return new Settings(home, options, sendsMessages, imports, generates, name, scheme);

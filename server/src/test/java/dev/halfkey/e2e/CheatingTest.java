@@ -74,7 +74,7 @@ class CheatingTest {
             return alterTicket(server.send(request));
         });
 
-        Expect.error(ErrorCode.DISTRUSTED, () -> key.sign(MESSAGE), "halfkey trust default");
+        Expect.error(ErrorCode.DISTRUSTED, () -> key.sign(MESSAGE), "trust 'default' again");
 
         Expect.error(ErrorCode.DISTRUSTED, () -> elsewhere.sign(MESSAGE));
         assertEquals(0, signs.get());
@@ -100,14 +100,18 @@ class CheatingTest {
         try (Engine engine = new Engine(home, Duration.ofMinutes(1), 2)) {
             HeldKey held = engine.key("k");
             SignRequest request = Keys.request(held.share(), null, ByteString.copyFrom(new byte[32]), KeyPath.ROOT);
-            assertEquals(64, engine.sign(held, request, null, engine.call()).raw().length);
+            assertEquals(
+                    64, engine.signer().sign(held, request, null, engine.call()).raw().length);
             wire.set((any, server) -> alterTicket(server.send(any)));
-            engine.sign(held, request, null, engine.call());
+            engine.signer().sign(held, request, null, engine.call());
 
-            Expect.error(ErrorCode.DISTRUSTED, () -> engine.sign(held, request, null, engine.call()), "this process");
+            Expect.error(
+                    ErrorCode.DISTRUSTED,
+                    () -> engine.signer().sign(held, request, null, engine.call()),
+                    "this process");
 
             wire.set(Interceptor.Rule.HONEST);
-            Expect.error(ErrorCode.DISTRUSTED, () -> engine.sign(held, request, null, engine.call()));
+            Expect.error(ErrorCode.DISTRUSTED, () -> engine.signer().sign(held, request, null, engine.call()));
         }
     }
 

@@ -15,10 +15,12 @@ import dev.halfkey.server.testing.ForgetfulRelay;
 import dev.halfkey.testing.Expect;
 import dev.halfkey.testing.Independent;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -96,6 +98,30 @@ class DeadConnectionsTest {
 
         assertEquals(2, asked.get());
         assertEquals(connections, relay.accepted());
+    }
+
+    @Test
+    void sign_lateResponseCrossedATestAndThenTheFlowIsForgotten_succeedsSoon() {
+        AtomicBoolean late = new AtomicBoolean();
+        WatchedSocket.BeforeRead seemLate = stream -> {
+            if (late.getAndSet(false)) {
+                while (stream.available() == 0) {
+                    pause(Duration.ofMillis(5));
+                }
+                throw new SocketTimeoutException();
+            }
+        };
+        SigningKey watched =
+                rig.open(rig.home(), WatchedSocket.options(seemLate, () -> {})).key("k");
+        assertSigns(watched);
+        assertSigns(watched);
+        late.set(true);
+        assertSigns(watched);
+        pause(Duration.ofMillis(300));
+
+        relay.forgetFlows();
+
+        assertTimeoutPreemptively(SOON, () -> assertSigns(watched));
     }
 
     @Test

@@ -204,7 +204,7 @@ class NeverLoseAKeyTest {
             restart();
             // Signing would finish what is unfinished, and leave the next try nothing to fail at.
             onlySigning = true;
-            engine.revealed("k").filter(key -> !key.stored().getDeleting()).ifPresent(this::assertSigns);
+            engine.created("k").filter(key -> !key.stored().getDeleting()).ifPresent(this::assertSigns);
             onlySigning = false;
         }
     }
@@ -356,7 +356,8 @@ class NeverLoseAKeyTest {
         Curve curve = spec.curve();
         byte[] input = curve.defaultHash().newDigest().digest(MESSAGE);
         SignRequest request = Keys.request(known.share(), null, ByteString.copyFrom(input), KeyPath.ROOT);
-        SignatureValue signature = engine.sign(known, request, curve.isEcdsa() ? null : request.input(), engine.call());
+        SignatureValue signature =
+                engine.signer().sign(known, request, curve.isEcdsa() ? null : request.input(), engine.call());
         Independent.assertValid(
                 curve,
                 known.share().publicKey().encode(),

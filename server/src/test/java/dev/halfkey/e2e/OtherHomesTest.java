@@ -11,9 +11,9 @@ import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
 import dev.halfkey.client.ClientOptions;
+import dev.halfkey.client.KeyStoreEntries;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
-import dev.halfkey.client.internal.engine.EngineAccess;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
@@ -23,12 +23,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -168,8 +168,7 @@ class OtherHomesTest {
                 assertTimeoutPreemptively(Duration.ofSeconds(15), () -> {
                     Expect.error(ErrorCode.BUSY, () -> hasty.restore(folder.resolve("backup"), PASSPHRASE), "'k'");
                     Expect.error(
-                            ErrorCode.BUSY,
-                            () -> EngineAccess.of(hasty).lifecycle().amend("k", UnaryOperator.identity()));
+                            ErrorCode.BUSY, () -> KeyStoreEntries.of(hasty).addAlias("k", "other", true, List.of()));
                 });
             } finally {
                 end.countDown();

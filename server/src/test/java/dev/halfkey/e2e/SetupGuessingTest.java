@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.SignatureValue;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningKey;
@@ -22,6 +23,7 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
+import dev.halfkey.testing.Independent;
 import dev.halfkey.testing.Keys;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -147,11 +149,25 @@ class SetupGuessingTest {
             HeldKey held = engine.key("k");
             SignRequest request = Keys.request(held.share(), null, ByteString.copyFrom(new byte[32]), KeyPath.ROOT);
 
-            assertEquals(64, engine.sign(held, request, null, engine.call()).raw().length);
+            assertEquals(
+                    64, engine.signer().sign(held, request, null, engine.call()).raw().length);
 
             assertEquals(1, engine.servers().all().get(0).getAbandonedSetups());
         }
         assertEquals(0, stored().getAbandonedSetups());
+    }
+
+    @Test
+    void abandonedSetup_homeStaysLocked_doesNotHoldUpTheSignature() {
+        atSetupMessage(3, (request, server) -> setups.get() < 2 ? refusal(Error.Code.BUSY) : server.send(request));
+
+        try (Home home = LockHolder.open(rig.home())) {
+            SignatureValue signature =
+                    home.locks().forHome(() -> key.signAsync(Signing.MESSAGE).join());
+            Independent.assertSigned(key.curve(), key.publicKey(), Signing.MESSAGE, signature);
+        }
+
+        assertEquals(1, rig.client().servers().get(0).abandonedSetups());
     }
 
     /** Applies a rule to one of the client's three messages in each setup. The third holds the OT responses. */

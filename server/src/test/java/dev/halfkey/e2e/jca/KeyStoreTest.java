@@ -49,7 +49,7 @@ class KeyStoreTest extends ProviderFixture {
 
         IOException wrong = assertRefused(IOException.class, "passphrase", () -> fresh.load(null, OTHER));
         assertInstanceOf(UnrecoverableKeyException.class, wrong.getCause());
-        assertRefused(IOException.class, "no Halfkey home", () -> load(provider("-absent")));
+        assertRefused(IOException.class, "no home at", () -> load(provider("-absent")));
         assertRefused(InvalidParameterException.class, "'imprt'", () -> provider(",imprt"));
     }
 

@@ -1,13 +1,10 @@
 package dev.halfkey.client.internal.engine;
 
-import dev.halfkey.ErrorCode;
-import dev.halfkey.SignatureValue;
 import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
 import dev.halfkey.client.internal.keys.Backups;
 import dev.halfkey.client.internal.keys.CommitCoordinator;
 import dev.halfkey.client.internal.keys.Deletion;
-import dev.halfkey.client.internal.keys.GenerationFallback;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.Keyring;
 import dev.halfkey.client.internal.keys.Lifecycle;
@@ -15,33 +12,22 @@ import dev.halfkey.client.internal.keys.ShareCreator;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.servers.ProtocolRunner;
 import dev.halfkey.client.internal.servers.Servers;
-import dev.halfkey.client.internal.signing.SignatureRunner;
+import dev.halfkey.client.internal.signing.Signer;
 import dev.halfkey.client.internal.signing.TicketFetcher;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.client.internal.store.IntactRecords;
 import dev.halfkey.client.spi.Connector;
-import dev.halfkey.internal.protocol.RawSignature;
-import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Suite;
-import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
-/** The parts of one open client, joined. The public classes are a thin face on this. Thread-safe. */
+/** The parts of one open client, joined. The public classes call these parts. Thread-safe. */
 public final class Engine implements AutoCloseable {
     /** Creation in a slow scheme takes seconds on a good machine, and gets this many timeouts. */
     private static final int SLOW_FACTOR = 10;
-
-    /** Signing goes on while a refresh is unfinished, so it spends little time on finishing it, and seldom. */
-    private static final Duration RECOVERY_TIME = Duration.ofSeconds(3);
-
-    private static final Duration RECOVERY_INTERVAL = Duration.ofSeconds(30);
 
     private final Home home;
     private final Duration timeout;
@@ -51,8 +37,7 @@ public final class Engine implements AutoCloseable {
     private final Keyring keyring;
     private final Lifecycle lifecycle;
     private final Deletion deletion;
-    private final SignatureRunner signer;
-    private final Map<String, Long> lastRecovery = new ConcurrentHashMap<>();
+    private final Signer signer;
 
     /** Takes over a home, and connects directly. */
     public Engine(Home home, Duration timeout, int connections) {
@@ -75,7 +60,8 @@ public final class Engine implements AutoCloseable {
                 new ShareCreator(servers, runner, coordinator, threads.network(), threads.workers(), home.random()),
                 timeout);
         deletion = new Deletion(home, servers, keyring, threads.network());
-        signer = new SignatureRunner(
+        signer = new Signer(
+                keyring,
                 new TicketFetcher(servers, runner, threads.network(), home.random()),
                 runner,
                 threads.workers(),
@@ -124,17 +110,12 @@ public final class Engine implements AutoCloseable {
 
     /** Starts the clock of a creation or refresh. */
     public Call callToCreateShares(Suite suite) {
-        return callToDeal(suite);
-    }
-
-    /** Starts the clock of a creation or refresh. */
-    public Call callToDeal(Suite suite) {
         return new Call(suite.isSlowToCreate() ? timeout.multipliedBy(SLOW_FACTOR) : timeout, total);
     }
 
     /** Returns a key. It asks no server, unless the key's creation was cut short and must be finished first. */
     public Optional<HeldKey> find(String name) {
-        return keyring.find(name).flatMap(key -> key.isRevealed() ? Optional.of(key) : keyring.settled(name, call()));
+        return keyring.find(name).flatMap(key -> key.isCreated() ? Optional.of(key) : keyring.settled(name, call()));
     }
 
     /** Returns a key, or says that there is none. */
@@ -144,37 +125,22 @@ public final class Engine implements AutoCloseable {
 
     /** Returns the keys whose creation has finished, and reports those that are damaged. It asks no server. */
     public List<HeldKey> keys(BiConsumer<String, SigningException> onDamaged) {
-        return IntactRecords.of(home.keys().names(), this::revealed, onDamaged);
+        return IntactRecords.of(home.keys().names(), this::created, onDamaged);
     }
 
     /** Returns a key if its creation has finished. It asks no server. */
-    public Optional<HeldKey> revealed(String name) {
-        return keyring.find(name).filter(HeldKey::isRevealed);
+    public Optional<HeldKey> created(String name) {
+        return keyring.find(name).filter(HeldKey::isCreated);
     }
 
     /** Returns a key as it is now, and refuses another that has since been given its name. */
     public HeldKey current(HeldKey known) {
-        HeldKey key = key(known.name());
-        if (!key.info().id().equals(known.info().id())) {
-            throw new SigningException(
-                    ErrorCode.NOT_FOUND,
-                    "The key '" + known.name() + "' was deleted, and another has its name. Look it up again.");
-        }
-        return key;
+        return keyring.current(known);
     }
 
-    /** Signs. {@code message} goes to the servers in place of the digest, if it is given. */
-    public SignatureValue sign(HeldKey known, SignRequest request, @Nullable ByteString message, Call call) {
-        HeldKey key = recovered(known, call);
-        try {
-            return signWith(key, request, message, call);
-        } catch (SigningException e) {
-            // Another thread or process may have finished a refresh meanwhile.
-            if (e.code() != ErrorCode.STALE_SHARE || current(known).stored().equals(key.stored())) {
-                throw e;
-            }
-            return sign(known, request, message, call);
-        }
+    /** Returns what signs. */
+    public Signer signer() {
+        return signer;
     }
 
     @Override
@@ -182,30 +148,5 @@ public final class Engine implements AutoCloseable {
         servers.close();
         threads.stop();
         home.close();
-    }
-
-    private SignatureValue signWith(HeldKey key, SignRequest request, @Nullable ByteString message, Call call) {
-        RawSignature signature =
-                GenerationFallback.tryEach(key, held -> signer.sign(key, held, request, message, call));
-        return SignatureValue.forAlgorithm(
-                key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
-    }
-
-    private HeldKey recovered(HeldKey known, Call call) {
-        HeldKey key = current(known);
-        if (!key.isUnsettled()) {
-            return key;
-        }
-        long now = System.nanoTime();
-        Long last = lastRecovery.get(key.name());
-        if (last == null || now - last > RECOVERY_INTERVAL.toNanos()) {
-            lastRecovery.put(key.name(), now);
-            try {
-                home.locks().forKeyIfFree(key.name(), () -> keyring.settled(key.name(), call.atMost(RECOVERY_TIME)));
-            } catch (SigningException e) {
-                // A server is down, or the home is read-only. The old or the new generation signs all the same.
-            }
-        }
-        return current(known);
     }
 }

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Brings all servers of a key to one decision about a generation. Every request here can be repeated. */
+/** Brings all servers of a sharing to one decision about a generation. Every request here can be repeated. */
 public final class CommitCoordinator {
     /** What has become of a generation. */
     enum Fate {
@@ -63,8 +63,8 @@ public final class CommitCoordinator {
     }
 
     /**
-     * Settles a generation whose fate is unknown. One "committed" means commit everywhere, and only "fenced" from all
-     * allows discarding: after any weaker answer, a late Commit could still make it the only generation of one server.
+     * Settles a generation whose fate is unknown. If any server has committed it, all must. It is discarded only if
+     * every server has fenced it, since otherwise a late Commit could make it the only generation of one server.
      *
      * @param confirmation null if the client does not hold the generation
      */
@@ -84,11 +84,12 @@ public final class CommitCoordinator {
         return Fate.DISCARDED;
     }
 
-    /** Has every server erase all but a key's newest generation, once each has said again that it holds that one. */
-    Retirement retire(HeldKey key, Call call) throws Failure {
-        Roster roster = key.info().roster();
-        KeyRef ref = key.newest().ref();
-        Fanout<Response> commits = toAll(roster, commit(ref, key.share().confirmation(), false), call);
+    /** Has every server erase all but a sharing's newest generation, once each has confirmed that it holds that one. */
+    Retirement retire(Sharing sharing, Call call) throws Failure {
+        Roster roster = sharing.info().roster();
+        KeyRef ref = sharing.newest().ref();
+        Fanout<Response> commits =
+                toAll(roster, commit(ref, sharing.newest().share().confirmation(), false), call);
         if (commits.failures().values().stream().anyMatch(CommitCoordinator::refusesCommit)) {
             return Retirement.GENERATION_MISSING;
         }
@@ -115,16 +116,17 @@ public final class CommitCoordinator {
             }
         }
         boolean allReported = answers.stream().allMatch(Response::hasRetire);
-        return allReported || !olderStillSigns(key, call) ? Retirement.DONE : Retirement.OTHERS_REMAIN;
+        return allReported || !olderStillSigns(sharing, call) ? Retirement.DONE : Retirement.OTHERS_REMAIN;
     }
 
     /**
      * Finds out what a 1.0.0 server does not report. Commit succeeds for a generation that is committed already, and
      * without a confirmation it can commit no other.
      */
-    private boolean olderStillSigns(HeldKey key, Call call) throws Failure {
-        for (HeldKey.Held older : key.newestFirst().subList(1, key.newestFirst().size())) {
-            Fanout<Response> commits = toAll(key.info().roster(), commit(older.ref(), ByteString.EMPTY, false), call);
+    private boolean olderStillSigns(Sharing sharing, Call call) throws Failure {
+        for (HeldShare older : sharing.shares().subList(1, sharing.shares().size())) {
+            Fanout<Response> commits =
+                    toAll(sharing.info().roster(), commit(older.ref(), ByteString.EMPTY, false), call);
             if (!commits.answers().isEmpty()) {
                 return true;
             }

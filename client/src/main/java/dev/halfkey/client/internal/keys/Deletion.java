@@ -8,7 +8,9 @@ import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.Fanout;
 import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.proto.wire.CheckDelete;
 import dev.halfkey.proto.wire.Delete;
 import dev.halfkey.proto.wire.Discard;
@@ -18,19 +20,26 @@ import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Open;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
-import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
 
 /**
- * Deletes keys, in four steps: every server agrees, the home marks the key, the servers erase their shares, and the
- * home erases its own. A delete that fails before the mark has changed nothing, and one that fails after it can be
- * repeated.
+ * Deletes a key with all its sharings, in four steps: every server agrees, the home marks the key, the servers erase
+ * their shares, and the home erases its own. A delete that fails before the mark has changed nothing, and one that
+ * fails after it can be repeated.
  */
 public final class Deletion {
+    private static final String NOTHING_ERASED = "Nothing was erased.";
+
+    /** One server's part in one sharing. */
+    private record Holder(Sharing sharing, Pin server) {}
+
     private final Home home;
     private final Servers servers;
     private final Keyring keyring;
@@ -45,17 +54,31 @@ public final class Deletion {
 
     /** Erases a key here, and on each of its servers that is not skipped. */
     public void delete(String name, Collection<String> skipped, Call call) {
-        if (Files.notExists(home.keys().file(name))) {
+        if (!home.keys().exists(name)) {
             throw keyring.missing(name);
         }
         home.locks().forKey(name, call.nanosLeft(), () -> {
             HeldKey key = readOrSetAside(name);
-            Map<Integer, Request> erasures = agreeAll(key, partiesToAsk(key, skipped), call);
+            List<Holder> holders = holdersToAsk(key, skipped);
+            Map<Integer, Request> erasures = agreeAll(key, holders, call);
             // A key whose creation has not finished is not listed, and so needs no mark.
-            if (key.isRevealed() && !key.stored().getDeleting()) {
+            boolean marks = key.isCreated() && !key.stored().getDeleting();
+            if (marks) {
                 keyring.store(key.stored().toBuilder().setDeleting(true));
             }
-            eraseAll(key, erasures, call);
+            try {
+                askAll(
+                        holders,
+                        call,
+                        (i, branch) -> send(holders.get(i).server(), Objects.requireNonNull(erasures.get(i)), branch));
+            } catch (SigningException e) {
+                // A 1.0.0 server may agree for a locked key, and then refuse because that is disabled too.
+                if (marks && holders.size() == 1 && e.code() == ErrorCode.REFUSED) {
+                    keyring.store(key.stored().toBuilder());
+                    throw withOutcome(e, NOTHING_ERASED);
+                }
+                throw withOutcome(e, unfinished(key));
+            }
             keyring.erase(name);
             return key;
         });
@@ -69,23 +92,30 @@ public final class Deletion {
             if (e.code() != ErrorCode.DAMAGED_STORE) {
                 throw e;
             }
-            home.keys().setAside(name);
+            String aside = home.keys().setAside(name);
             keyring.erase(name);
             throw new SigningException(
                     ErrorCode.DAMAGED_STORE,
                     "The file of key '" + name + "' is damaged, so it was only set aside, as "
-                            + home.keys().file(name) + ".damaged-*. The servers keep their shares, and the name stays"
+                            + aside + ". The servers keep their shares, and the name stays"
                             + " taken there. To erase those, restore the key from a backup and delete it again.",
                     e);
         }
     }
 
-    private Collection<Integer> partiesToAsk(HeldKey key, Collection<String> skipped) {
-        if (skipped.isEmpty()) {
-            return key.info().roster().servers();
+    private List<Holder> holdersToAsk(HeldKey key, Collection<String> skipped) {
+        List<Holder> holders = new ArrayList<>();
+        for (Sharing sharing : key.sharings()) {
+            Roster roster = sharing.info().roster();
+            roster.servers()
+                    .forEach(party ->
+                            holders.add(new Holder(sharing, roster.parties().get(party))));
         }
-        Map<String, Integer> byName = new LinkedHashMap<>();
-        key.info().roster().servers().forEach(party -> byName.put(servers.nameOf(pin(key, party)), party));
+        if (skipped.isEmpty()) {
+            return holders;
+        }
+        Map<String, Pin> byName = new LinkedHashMap<>();
+        holders.forEach(holder -> byName.put(servers.nameOf(holder.server()), holder.server()));
         for (String server : skipped) {
             if (!byName.containsKey(server)) {
                 throw new SigningException(
@@ -93,26 +123,30 @@ public final class Deletion {
                         "'" + server + "' is not a server of key '" + key.name() + "'. Its servers are "
                                 + String.join(", ", byName.keySet()) + ".");
             }
+            holders.removeIf(holder -> holder.server().equals(byName.get(server)));
         }
-        byName.keySet().removeAll(skipped);
-        return byName.values();
+        return holders;
     }
 
-    /** Returns, for each server, the request that will erase its shares. */
-    private Map<Integer, Request> agreeAll(HeldKey key, Collection<Integer> parties, Call call) {
-        String outcome = key.stored().getDeleting() ? unfinished(key) : "Nothing was erased.";
-        return askAll(parties, call, (party, branch) -> agree(key, pin(key, party), branch), outcome);
+    /** Returns, by the index of each holder, the request that will erase its shares. */
+    private Map<Integer, Request> agreeAll(HeldKey key, List<Holder> holders, Call call) {
+        try {
+            return askAll(holders, call, (i, branch) -> agree(key, holders.get(i), branch));
+        } catch (SigningException e) {
+            String owner = key.owner()
+                    .map(name -> "The key belongs to '" + name + "'. ")
+                    .orElse("");
+            throw withOutcome(e, owner + (key.stored().getDeleting() ? unfinished(key) : NOTHING_ERASED));
+        }
     }
 
-    private void eraseAll(HeldKey key, Map<Integer, Request> erasures, Call call) {
-        Fanout.Question<Response> erase =
-                (party, branch) -> send(pin(key, party), Objects.requireNonNull(erasures.get(party)), branch);
-        askAll(erasures.keySet(), call, erase, unfinished(key));
-    }
-
-    private Request agree(HeldKey key, Pin server, Call call) throws Failure {
-        if (!key.isRevealed()) {
-            KeyRef first = key.newest().ref();
+    private Request agree(HeldKey key, Holder holder, Call call) throws Failure {
+        Pin server = holder.server();
+        Sharing sharing = holder.sharing();
+        if (sharing.equals(key.sharing())
+                && key.stored().getUnconfirmed()
+                && sharing.shares().size() == 1) {
+            KeyRef first = sharing.newest().ref();
             Request fence = Request.newBuilder()
                     .setFence(Fence.newBuilder().setKey(first))
                     .build();
@@ -122,18 +156,21 @@ public final class Deletion {
                         .build();
             }
         }
-        // After a refresh that was cut short, the servers need not all have the same generation.
-        KeyRef accepted = GenerationFallback.tryEach(key, held -> {
-            check(server, held.ref(), call);
-            return held.ref();
-        });
-        return Request.newBuilder()
-                .setDelete(Delete.newBuilder().setKey(accepted))
-                .build();
+        try {
+            // After a refresh that was cut short, the servers need not all have the same generation.
+            KeyRef accepted = Retry.eachShare(sharing.shares(), held -> check(server, held.ref(), call));
+            return Request.newBuilder()
+                    .setDelete(Delete.newBuilder().setKey(accepted))
+                    .build();
+        } catch (Failure failure) {
+            throw key.explain(failure);
+        }
     }
 
-    private void check(Pin server, KeyRef ref, Call call) throws Failure {
+    /** Returns the reference if the server would delete by it. The connection refuses what its server cannot read. */
+    private KeyRef check(Pin server, KeyRef ref, Call call) throws Failure {
         Request check = Request.newBuilder()
+                .addRequiredFeatures(Wire.FEATURE_CHECK_DELETE)
                 .setCheckDelete(CheckDelete.newBuilder().setKey(ref))
                 .build();
         try {
@@ -144,6 +181,7 @@ public final class Deletion {
             }
             Retry.run(call, () -> checkWithOpen(server, ref, call));
         }
+        return ref;
     }
 
     /** Asks a 1.0.0 server for a ticket, which it refuses for each reason for which it would refuse a delete. */
@@ -167,26 +205,22 @@ public final class Deletion {
         return true;
     }
 
-    /** Asks the servers at once, and adds to any error what has become of the key. */
-    private <T> Map<Integer, T> askAll(
-            Collection<Integer> parties, Call call, Fanout.Question<T> question, String outcome) {
-        SigningException error;
+    /** Asks all holders at once, each by its index in the list. */
+    private <T> Map<Integer, T> askAll(List<Holder> holders, Call call, Fanout.Question<T> question) {
         try {
-            return Fanout.ask(parties, call, network, question).all();
+            return Fanout.ask(IntStream.range(0, holders.size()).boxed().toList(), call, network, question)
+                    .all();
         } catch (Failure failure) {
-            error = failure.toException();
-        } catch (SigningException e) {
-            error = e;
+            throw failure.toException();
         }
-        throw new SigningException(error.code(), error.getMessage() + " " + outcome, error.getCause());
+    }
+
+    private static SigningException withOutcome(SigningException error, String outcome) {
+        return new SigningException(error.code(), error.getMessage() + " " + outcome, error.getCause());
     }
 
     private Response send(Pin server, Request request, Call call) throws Failure {
         return Retry.run(call, () -> servers.pool(server).send(request, call));
-    }
-
-    private static Pin pin(HeldKey key, int party) {
-        return key.info().roster().parties().get(party);
     }
 
     private static String unfinished(HeldKey key) {

@@ -7,15 +7,22 @@ import dev.halfkey.client.internal.keys.CommitCoordinator.Retirement;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.client.internal.store.KeyRecords;
 import dev.halfkey.proto.store.HeldGeneration;
 import dev.halfkey.proto.store.KeyRecord;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The keys of a home: cached while their files stay the same, and brought to rest after a run was cut short. */
+/** The keys of a home: cached while their records stay the same, and repaired after a run was cut short. */
 public final class Keyring {
     private static final int MAX_CACHED = 4096;
+
+    /** Signing goes on while a refresh is unfinished, so it spends little time on finishing it, and seldom. */
+    private static final Duration RECOVERY_TIME = Duration.ofSeconds(3);
+
+    private static final Duration RECOVERY_INTERVAL = Duration.ofSeconds(30);
 
     /** A key as an attempt to retire its older generations has left it. */
     record Retired(HeldKey key, Retirement outcome) {}
@@ -25,6 +32,7 @@ public final class Keyring {
     private final Home home;
     private final CommitCoordinator coordinator;
     private final Map<String, Cached> cache = new ConcurrentHashMap<>();
+    private final Map<String, Long> lastRecovery = new ConcurrentHashMap<>();
 
     public Keyring(Home home, CommitCoordinator coordinator) {
         this.home = home;
@@ -45,6 +53,36 @@ public final class Keyring {
         Optional<HeldKey> key = reread(name);
         key.ifPresent(found -> cache.put(name, new Cached(found, stamp)));
         return key;
+    }
+
+    /** Returns a key as it is now, and refuses another that has since been given its name. */
+    public HeldKey current(HeldKey known) {
+        HeldKey key = find(known.name()).orElseThrow(() -> missing(known.name()));
+        if (!key.id().equals(known.id())) {
+            throw new SigningException(
+                    ErrorCode.NOT_FOUND,
+                    "The key '" + known.name() + "' was deleted, and another has its name. Look it up again.");
+        }
+        return key;
+    }
+
+    /** As {@link #current}, after a brief attempt to finish a refresh that was cut short. */
+    public HeldKey forSigning(HeldKey known, Call call) {
+        HeldKey key = current(known);
+        if (!key.isUnsettled()) {
+            return key;
+        }
+        long now = System.nanoTime();
+        Long last = lastRecovery.get(key.name());
+        if (last == null || now - last > RECOVERY_INTERVAL.toNanos()) {
+            lastRecovery.put(key.name(), now);
+            try {
+                home.locks().forKeyIfFree(key.name(), () -> settled(key.name(), call.atMost(RECOVERY_TIME)));
+            } catch (SigningException e) {
+                // A server is down, or the home is read-only. The old or the new generation signs all the same.
+            }
+        }
+        return current(known);
     }
 
     /** Reads the file whatever its stamp says. Every change starts from this, under the key's lock. */
@@ -90,7 +128,7 @@ public final class Keyring {
         KeyRecord.Builder next = key.stored().toBuilder().setUnconfirmed(false);
         Fate fate = coordinator.commit(
                 key.info().roster(), key.newest().ref(), key.share().confirmation(), call);
-        if (fate == Fate.SPLIT && last == 0) {
+        if (fate == Fate.SPLIT && !key.isCreated()) {
             throw Failure.of(
                     ErrorCode.STALE_SHARE,
                     "A server lost its share of key '" + key.name() + "' before creation finished. Restore that"
@@ -101,16 +139,20 @@ public final class Keyring {
         if (fate != Fate.DISCARDED) {
             return Optional.of(store(next));
         }
-        if (last == 0) {
+        if (!key.isCreated()) {
             erase(key.name());
             return Optional.empty();
+        }
+        if (last == 0) {
+            return Optional.of(
+                    store(KeyRecords.withSharings(key.stored(), key.stored().getOlderSharingsList())));
         }
         return Optional.of(store(next.removeGenerations(last).setRetire(false)));
     }
 
     /** Does the second half. The home keeps its older generations unless the servers have erased theirs. */
     Retired retire(HeldKey key, Call call) throws Failure {
-        Retirement outcome = coordinator.retire(key, call);
+        Retirement outcome = coordinator.retire(key.sharing(), call);
         KeyRecord.Builder next = key.stored().toBuilder().setRetire(false);
         if (outcome == Retirement.DONE) {
             HeldGeneration kept = next.getGenerations(next.getGenerationsCount() - 1);
@@ -134,7 +176,7 @@ public final class Keyring {
     public SigningException missing(String name) {
         return new SigningException(
                 ErrorCode.NOT_FOUND,
-                "There is no key '" + name + "' in " + home.path() + ". See 'halfkey list'. If its share was deleted,"
-                        + " only a backup can bring it back: the server holds no copy.");
+                "There is no key '" + name + "' in " + home.location() + ". Check the name."
+                        + " If its share was deleted, only a backup can bring it back: the server holds no copy.");
     }
 }

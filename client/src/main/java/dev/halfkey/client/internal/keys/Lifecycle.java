@@ -5,6 +5,7 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
+import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.Suites;
@@ -43,21 +44,21 @@ public final class Lifecycle {
     private final Home home;
     private final Servers servers;
     private final Keyring keyring;
-    private final ShareCreator dealer;
+    private final ShareCreator creator;
     private final Duration lockWait;
 
-    public Lifecycle(Home home, Servers servers, Keyring keyring, ShareCreator dealer, Duration lockWait) {
+    public Lifecycle(Home home, Servers servers, Keyring keyring, ShareCreator creator, Duration lockWait) {
         this.home = home;
         this.servers = servers;
         this.keyring = keyring;
-        this.dealer = dealer;
+        this.creator = creator;
         this.lockWait = lockWait;
     }
 
     /** Creates or imports a key. Repeating a call that was cut short finishes it. */
     public HeldKey create(String name, KeySpec spec, @Nullable Whole whole, Call call) {
         home.keys().checkNewName(name);
-        keyring.find(name).filter(HeldKey::isRevealed).ifPresent(key -> {
+        keyring.find(name).filter(HeldKey::isCreated).ifPresent(key -> {
             throw key.stored().getDeleting() ? beingDeleted(name) : exists(name);
         });
         Identity identity = Identity.generate(home.random());
@@ -66,7 +67,7 @@ public final class Lifecycle {
             try {
                 Optional<HeldKey> earlier = keyring.reread(name);
                 if (earlier.isPresent()) {
-                    boolean resumable = !earlier.get().isRevealed() && isSame(earlier.get(), info, whole);
+                    boolean resumable = !earlier.get().isCreated() && isSame(earlier.get(), info, whole);
                     Optional<HeldKey> finished = keyring.settle(earlier.get(), call);
                     if (finished.isPresent()) {
                         return finished.filter(key -> resumable).orElseThrow(() -> exists(name));
@@ -80,13 +81,12 @@ public final class Lifecycle {
         });
     }
 
-    /** Replaces every share, and retires the old ones unless they are to be kept for now. */
+    /** Replaces the shares of the newest sharing, and retires the old ones unless they are to be kept. */
     public HeldKey refresh(String name, boolean keepOld, Call call) {
         return change(name, call.nanosLeft(), unsettled -> {
             HeldKey key = settle(unsettled, call);
-            HeldGeneration child =
-                    GenerationFallback.tryEach(key, parent -> dealer.deal(refreshJob(key, parent), call));
-            // Every server has just dealt from its share, so a delete that was cut short had erased none.
+            HeldGeneration child = prepareRefresh(key, call);
+            // Every server has just used its share, so a delete that was cut short had erased none.
             HeldKey confirmed = confirm(
                     keyring.store(key.stored().toBuilder()
                             .addGenerations(child)
@@ -187,7 +187,7 @@ public final class Lifecycle {
         return KeyRecord.newBuilder()
                 .setName(name)
                 .setKey(info.describe())
-                .addGenerations(dealer.deal(job, call))
+                .addGenerations(creator.create(job, call))
                 .setUnconfirmed(true)
                 .setImported(whole != null)
                 .setOrigin(whole == null ? ByteString.EMPTY : whole.origin())
@@ -195,11 +195,19 @@ public final class Lifecycle {
                 .setPartyIdentity(identity.stored());
     }
 
-    private static ShareCreator.Job refreshJob(HeldKey key, HeldKey.Held parent) {
+    private HeldGeneration prepareRefresh(HeldKey key, Call call) {
+        try {
+            return Retry.eachShare(key.sharing().shares(), parent -> creator.create(refreshJob(parent), call));
+        } catch (Failure failure) {
+            throw key.explain(failure);
+        }
+    }
+
+    private static ShareCreator.Job refreshJob(HeldShare parent) {
         ClientShare share = parent.share();
         return new ShareCreator.Job(
-                key.info(),
-                key.identity(),
+                parent.info(),
+                parent.identity(),
                 parent.ref().getGeneration().getNumber() + 1,
                 share::refresh,
                 (generation, payload) -> Request.newBuilder()

@@ -6,7 +6,7 @@ import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.Fanout;
 import dev.halfkey.client.internal.servers.ProtocolRunner;
-import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Loan;
 import dev.halfkey.client.internal.servers.RunFailedException;
 import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.internal.Suites;
@@ -35,7 +35,7 @@ public final class ShareCreator {
     private static final int MAX_CLEARINGS = 3;
 
     /**
-     * What to deal.
+     * The generation to create.
      *
      * @param opening makes the request that carries the first message, given the new generation
      */
@@ -74,8 +74,8 @@ public final class ShareCreator {
         return ByteString.copyFrom(id);
     }
 
-    /** Deals a generation. The caller holds the key's lock, and has settled any generation that it stored earlier. */
-    HeldGeneration deal(Job job, Call call) throws Failure {
+    /** Creates a generation. The caller holds the key's lock, and has settled any generation that it stored earlier. */
+    HeldGeneration create(Job job, Call call) throws Failure {
         Retry retry = new Retry(call);
         int clearings = 0;
         while (true) {
@@ -112,17 +112,17 @@ public final class ShareCreator {
                 .build();
         Context context = new Context(job.key(), generation, job.identity(), random, workers);
         Roster roster = job.key().roster();
-        Fanout.Question<Lease> acquire = (party, branch) -> {
+        Fanout.Question<Loan> acquire = (party, branch) -> {
             Pool pool = servers.pool(roster.parties().get(party));
-            return new Lease(pool, pool.acquire(branch));
+            return new Loan(pool, pool.acquire(branch));
         };
-        Fanout<Lease> leases = servers.permits()
+        Fanout<Loan> loans = servers.permits()
                 .holding(roster.servers().size(), call, () -> Fanout.ask(roster.servers(), call, network, acquire));
         try {
-            if (!leases.failures().isEmpty()) {
-                throw new RunFailedException(leases.failures(), true);
+            if (!loans.failures().isEmpty()) {
+                throw new RunFailedException(loans.failures(), true);
             }
-            Map<Integer, Lease> all = new HashMap<>(leases.answers());
+            Map<Integer, Loan> all = new HashMap<>(loans.answers());
             ClientShare share = runner.drive(
                             all,
                             () -> job.start().apply(context),
@@ -134,7 +134,7 @@ public final class ShareCreator {
                     .setShare(ByteString.copyFrom(share.encode()))
                     .build();
         } finally {
-            leases.answers().values().forEach(Lease::release);
+            loans.answers().values().forEach(Loan::release);
         }
     }
 }

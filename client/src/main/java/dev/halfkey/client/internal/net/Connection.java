@@ -2,6 +2,7 @@ package dev.halfkey.client.internal.net;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.internal.codec.Wire;
+import dev.halfkey.proto.wire.Hello;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import java.io.IOException;
@@ -23,6 +24,9 @@ public final class Connection {
     private volatile boolean closed;
     private long requestsSent;
 
+    /** What the server listed in its hello. The nodes behind one address may differ during an upgrade. */
+    private List<String> features = List.of();
+
     /** Used by the watchdog alone. */
     private int looksAfterInterrupt;
 
@@ -35,10 +39,15 @@ public final class Connection {
         return secrets;
     }
 
-    /** Sends a request and returns its response, unless that is an error. */
+    /** Sends a request and returns its response, unless that is an error or the server lacks a feature for it. */
     public Response send(Request request, Call call) throws Failure {
         if (call.isInterrupted() || call.nanosLeft() <= 0) {
             throw dialer.gaveUp(call, null);
+        }
+        for (int i = 0; i < request.getRequiredFeaturesCount(); i++) {
+            if (!features.contains(request.getRequiredFeatures(i))) {
+                throw Failure.unsupported(toString(), request.getRequiredFeatures(i));
+            }
         }
         Response response;
         waiting = call;
@@ -84,10 +93,12 @@ public final class Connection {
         if (closed) {
             close();
         }
-        if (!send(Frames.HELLO, call).getHello().getVersionsList().equals(List.of(Wire.VERSION))) {
+        Hello hello = send(Frames.HELLO, call).getHello();
+        if (!hello.getVersionsList().equals(List.of(Wire.VERSION))) {
             throw Failure.of(
                     ErrorCode.BAD_INPUT, "The " + this + " speaks another protocol version. Upgrade Halfkey.", null);
         }
+        features = hello.getFeaturesCount() == 0 ? Wire.FIRST_RELEASE_FEATURES : hello.getFeaturesList();
     }
 
     /** A socket ignores interrupts, and has no timeout for a write or a trickling reply, so a watchdog calls this. */

@@ -52,6 +52,16 @@ public class Failure extends Exception {
         return new Failure(ErrorCode.UNAVAILABLE, message, Error.getDefaultInstance(), kind, cause);
     }
 
+    /** Returns, for a request that was not sent, the refusal that the server would have given. */
+    static Failure unsupported(String server, String feature) {
+        return new Failure(
+                ErrorCode.BAD_INPUT,
+                "The " + server + " is too old for this: it lacks the feature '" + feature + "'. Upgrade the server.",
+                Error.newBuilder().setCode(Error.Code.UNSUPPORTED).build(),
+                Kind.OTHER,
+                null);
+    }
+
     static Failure answered(String server, Error error) {
         ErrorCode code = switch (error.getCode()) {
             case BAD_REQUEST, UNSUPPORTED -> ErrorCode.BAD_INPUT;

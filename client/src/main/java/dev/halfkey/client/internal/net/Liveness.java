@@ -1,6 +1,7 @@
 package dev.halfkey.client.internal.net;
 
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -32,6 +33,9 @@ final class Liveness {
     private long lastUsed = System.nanoTime();
     private boolean tested;
 
+    /** A late response may overtake the answer to a test, which then stays unread. */
+    private boolean answerMayBeUnread;
+
     Liveness(Dialer dialer, Dialer.Secured connection) {
         this.dialer = dialer;
         this.connection = connection;
@@ -39,6 +43,9 @@ final class Liveness {
 
     /** Throws if the connection turns out dead before a request is written. */
     void beforeRequest(int bytes, Call call) throws IOException {
+        if (answerMayBeUnread) {
+            readOldAnswer();
+        }
         long now = System.nanoTime();
         tested = bytes > LARGE_BYTES || now - lastUsed > IDLE;
         lastUsed = now;
@@ -50,7 +57,20 @@ final class Liveness {
     /** Throws if the connection turns out dead. Once it returns, the answer is awaited until the deadline. */
     void afterRequest(int bytes, Call call) throws IOException {
         if (!tested && !connection.socket().awaitInput(Math.min(LATE, call.timeoutNanos() / 8))) {
+            answerMayBeUnread = true;
             test(bytes, call);
+        }
+    }
+
+    /** Lets TLS take in what is waiting, so that old bytes never count as a sign of life. */
+    private void readOldAnswer() throws IOException {
+        answerMayBeUnread = false;
+        connection.tls().setSoTimeout(1);
+        try {
+            int next = connection.tls().getInputStream().read();
+            throw new IOException(next < 0 ? "The server closed the connection" : "The server sent data unasked");
+        } catch (SocketTimeoutException e) {
+            connection.tls().setSoTimeout(0);
         }
     }
 

@@ -26,7 +26,7 @@ public final class Pool {
     private final Semaphore permits;
     private final Future<?> watch;
     private final Deque<Connection> idle = new ArrayDeque<>();
-    private final Set<Connection> leased = new HashSet<>();
+    private final Set<Connection> lent = new HashSet<>();
     private @Nullable Failure closed;
 
     /** Whether a connection has ever worked. Until one has, a refusal is not taken for a restart. */
@@ -72,7 +72,7 @@ public final class Pool {
             }
             Connection reused = idle.pollFirst();
             connection = reused != null ? reused : new Connection(dialer);
-            leased.add(connection);
+            lent.add(connection);
             if (reused != null) {
                 return reused;
             }
@@ -96,7 +96,7 @@ public final class Pool {
             Connection connection = all.next();
             if (connection.secrets().hasTicket(key) && !permits.hasQueuedThreads() && permits.tryAcquire()) {
                 all.remove();
-                leased.add(connection);
+                lent.add(connection);
                 return connection;
             }
         }
@@ -108,7 +108,7 @@ public final class Pool {
         if (connection.isClosed()) {
             discard(connection);
             closeIdle();
-        } else if (leased.remove(connection)) {
+        } else if (lent.remove(connection)) {
             idle.addFirst(connection);
             permits.release();
         }
@@ -118,7 +118,7 @@ public final class Pool {
     public synchronized void discard(Connection connection) {
         connection.close();
         connection.secrets().clear();
-        if (leased.remove(connection)) {
+        if (lent.remove(connection)) {
             permits.release();
         }
     }
@@ -127,7 +127,7 @@ public final class Pool {
     public synchronized void close(Failure reason) {
         closed = reason;
         watch.cancel(false);
-        leased.forEach(Connection::close);
+        lent.forEach(Connection::close);
         closeIdle();
     }
 
@@ -137,7 +137,7 @@ public final class Pool {
     }
 
     private synchronized void closeOverdue() {
-        leased.forEach(Connection::closeIfOverdue);
+        lent.forEach(Connection::closeIfOverdue);
     }
 
     /** Says why a connection could not be opened. */

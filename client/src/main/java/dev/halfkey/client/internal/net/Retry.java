@@ -1,8 +1,12 @@
 package dev.halfkey.client.internal.net;
 
+import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.wire.Error;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * The client's retry policy. One instance holds what one operation may still spend on one server, whichever step
@@ -12,6 +16,8 @@ import java.util.concurrent.TimeUnit;
  *   <li>A lost connection or ticket is tried again at once, three times, since the server may have done the work.
  *   <li>A busy server, or one that was reached before and cannot be now, is tried with backoff until the deadline.
  *   <li>The third abandoned setup ends the operation, whatever the server gave as its reason.
+ *   <li>A share that the server does not hold gives way to the next older one, as after a restore on either side.
+ *   <li>If the server holds none, and the key has been refreshed meanwhile, the new shares are tried.
  *   <li>Nothing else is tried again.
  * </ul>
  */
@@ -20,6 +26,12 @@ public final class Retry {
     public interface Attempt<T> {
         /** Tries once. */
         T run() throws Failure;
+    }
+
+    /** Something that a server refuses, before any cryptography, if it does not hold the other half of a share. */
+    public interface ShareAttempt<S, T> {
+        /** Tries with one share. */
+        T run(S share) throws Failure;
     }
 
     private static final int IMMEDIATE_TRIES = 3;
@@ -44,6 +56,35 @@ public final class Retry {
     /** Runs an attempt, with a full allowance, until it succeeds or may not be tried again. */
     public static <T> T run(Call call, Attempt<T> attempt) throws Failure {
         return new Retry(call).run(attempt);
+    }
+
+    /** Tries the shares of a key that is locked, and so cannot change. There must be at least one. */
+    public static <S, T> T eachShare(List<S> newestFirst, ShareAttempt<S, T> attempt) throws Failure {
+        return eachShare(newestFirst, () -> newestFirst, attempt);
+    }
+
+    /** Tries shares until the server holds one. If it holds none, this throws its answer to the newest. */
+    public static <S, T> T eachShare(List<S> newestFirst, Supplier<List<S>> reread, ShareAttempt<S, T> attempt)
+            throws Failure {
+        List<S> shares = newestFirst;
+        while (true) {
+            Failure first = null;
+            for (S share : shares) {
+                try {
+                    return attempt.run(share);
+                } catch (Failure failure) {
+                    if (failure.code() != ErrorCode.STALE_SHARE && failure.code() != ErrorCode.NOT_FOUND) {
+                        throw failure;
+                    }
+                    first = first == null ? failure : first;
+                }
+            }
+            List<S> tried = shares;
+            shares = reread.get();
+            if (shares.equals(tried)) {
+                throw Objects.requireNonNull(first);
+            }
+        }
     }
 
     /** Runs an attempt until it succeeds or may not be tried again. */

@@ -1,11 +1,13 @@
 package dev.halfkey.client.internal.servers;
 
 import dev.halfkey.SigningException;
+import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.proto.store.ServerRecord;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Counts the setups that each server abandoned after it had seen the client's OT responses. A server that guesses at
@@ -14,6 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class AbandonedSetups {
     /** Broken networks and overloaded servers abandon setups too, so a few are no cause for alarm. */
     private static final int WARN_FROM = 16;
+
+    private static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(1);
 
     private final Home home;
 
@@ -27,16 +31,17 @@ public final class AbandonedSetups {
     }
 
     /** Adds one to a server's total. From the threshold on, it warns once and then each time the total has doubled. */
-    public synchronized void add(ServerRecord server) {
+    public synchronized void add(ServerRecord server, Call call) {
         String name = server.getName();
         int pending = unrecorded.merge(name, 1, Integer::sum);
+        long wait = Math.max(0, Math.min(LONGEST_WAIT, call.nanosToQueue()));
         ServerRecord stored = server;
         try {
             stored = ServerRecords.change(
-                    home, name, record -> record.setAbandonedSetups(record.getAbandonedSetups() + pending));
+                    home, name, wait, record -> record.setAbandonedSetups(record.getAbandonedSetups() + pending));
             unrecorded.remove(name);
         } catch (SigningException e) {
-            // A read-only home still signs.
+            // A home that is read-only or locked still signs.
         }
         int total = withUnrecorded(stored).getAbandonedSetups();
         if (total >= Math.max(WARN_FROM, 2 * warnedAt.getOrDefault(name, 0))) {

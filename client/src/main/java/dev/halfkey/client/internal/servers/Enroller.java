@@ -6,6 +6,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.client.internal.store.IntactRecords;
+import dev.halfkey.client.internal.store.KeyRecords;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Identity;
@@ -49,7 +50,7 @@ final class Enroller {
         known.filter(old -> mayHaveKeysOn(pin)).ifPresent(old -> enroll.setExpectedClient(old.getClientName()));
         Request request = Request.newBuilder().setEnroll(enroll).build();
         server.setClientName(servers.sendOnce(server.build(), request, call).getClientName());
-        return home.locks().forHome(() -> {
+        return ServerRecords.underLock(home, ServerRecords.LOCK_WAIT_NANOS, () -> {
             checkNameIsFree(name, pin);
             home.servers().read(name).ifPresent(old -> {
                 checkSameClient(old, server.getClientName());
@@ -77,8 +78,9 @@ final class Enroller {
         List<KeyRecord> keys = IntactRecords.of(home.keys(), (name, error) -> damaged.add(name));
         return !damaged.isEmpty()
                 || keys.stream()
-                        .anyMatch(key ->
-                                Suites.read(key.getKey()).roster().parties().contains(pin));
+                        .flatMap(key -> KeyRecords.sharings(key).stream())
+                        .anyMatch(sharing ->
+                                Suites.read(sharing.getKey()).roster().parties().contains(pin));
     }
 
     private void checkNameIsFree(String name, Pin pin) {
@@ -92,7 +94,7 @@ final class Enroller {
                 .isPresent()) {
             throw new SigningException(
                     ErrorCode.ALREADY_EXISTS,
-                    "Another server is named '" + name + "' here. Give this one its own name with --name.");
+                    "Another server is named '" + name + "' here. Give this one its own name.");
         }
         known(pin).filter(same -> !same.getName().equals(name)).ifPresent(same -> {
             throw new SigningException(

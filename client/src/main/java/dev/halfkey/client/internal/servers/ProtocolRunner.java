@@ -22,7 +22,7 @@ import java.util.function.BiFunction;
 /** Carries one protocol run between the client and its servers, and acts on a failed check. */
 public final class ProtocolRunner {
     /** A connection on loan from its pool. */
-    public record Lease(Pool pool, Connection connection) {
+    public record Loan(Pool pool, Connection connection) {
         public void release() {
             pool.release(connection);
         }
@@ -50,7 +50,7 @@ public final class ProtocolRunner {
      * @param opening wraps the first message for a server in the request that starts the run
      */
     public <T> Finished<T> drive(
-            Map<Integer, Lease> leases, Start<T> start, BiFunction<Integer, ByteString, Request> opening, Call call)
+            Map<Integer, Loan> loans, Start<T> start, BiFunction<Integer, ByteString, Request> opening, Call call)
             throws RunFailedException {
         Map<Integer, Response> last = new HashMap<>();
         try {
@@ -61,7 +61,7 @@ public final class ProtocolRunner {
                         .forEach((party, payload) -> requests.put(
                                 party, last.containsKey(party) ? next(payload) : opening.apply(party, payload)));
                 Map<Integer, ByteString> replies = new HashMap<>();
-                exchange(leases, requests, call).forEach((party, response) -> {
+                exchange(loans, requests, call).forEach((party, response) -> {
                     last.put(party, response);
                     replies.put(party, response.getPayload());
                 });
@@ -69,39 +69,49 @@ public final class ProtocolRunner {
             }
             return new Finished<>(step.result(), last);
         } catch (Abort abort) {
-            throw aborted(leases, abort);
+            throw aborted(loans, abort);
         }
     }
 
-    private Map<Integer, Response> exchange(Map<Integer, Lease> leases, Map<Integer, Request> requests, Call call)
+    private Map<Integer, Response> exchange(Map<Integer, Loan> loans, Map<Integer, Request> requests, Call call)
             throws RunFailedException {
-        Fanout<Response> round = Fanout.ask(
-                requests.keySet(),
-                call,
-                network,
-                (party, branch) -> Objects.requireNonNull(leases.get(party))
-                        .connection()
-                        .send(Objects.requireNonNull(requests.get(party)), branch));
+        if (loans.size() == 1 && requests.size() == 1) {
+            int party = requests.keySet().iterator().next();
+            try {
+                return Map.of(party, send(loans, requests, party, call.branch()));
+            } catch (Failure failure) {
+                throw new RunFailedException(Map.of(party, failure), true);
+            }
+        }
+        Fanout<Response> round =
+                Fanout.ask(requests.keySet(), call, network, (party, branch) -> send(loans, requests, party, branch));
         if (round.failures().isEmpty()) {
             return round.answers();
         }
         // A server that aborts may be the honest one, reporting what another sent it.
         if (round.failures().values().stream().allMatch(failure -> failure.is(Error.Code.ABORTED))) {
-            throw unattributed(leases, round.failures().values().iterator().next());
+            throw unattributed(loans, round.failures().values().iterator().next());
         }
         throw new RunFailedException(round.failures(), true);
     }
 
-    private RunFailedException aborted(Map<Integer, Lease> leases, Abort abort) {
-        int party = leases.size() == 1
-                ? leases.keySet().iterator().next()
+    private static Response send(Map<Integer, Loan> loans, Map<Integer, Request> requests, int party, Call call)
+            throws Failure {
+        return Objects.requireNonNull(loans.get(party))
+                .connection()
+                .send(Objects.requireNonNull(requests.get(party)), call);
+    }
+
+    private RunFailedException aborted(Map<Integer, Loan> loans, Abort abort) {
+        int party = loans.size() == 1
+                ? loans.keySet().iterator().next()
                 : abort.culprit().orElse(-1);
-        Lease culprit = leases.get(party);
+        Loan culprit = loans.get(party);
         String check = abort.check().name();
         if (culprit == null) {
             String message = "One of the servers sent a message that failed the check " + check
                     + ". Nothing was released. Retry, and investigate if it recurs.";
-            return unattributed(leases, Failure.of(ErrorCode.ABORTED, message, abort));
+            return unattributed(loans, Failure.of(ErrorCode.ABORTED, message, abort));
         }
         if (abort.check().consequence() == Check.Consequence.DISTRUST_SERVER) {
             return new RunFailedException(Map.of(party, servers.distrust(culprit.pool(), check)), true);
@@ -112,10 +122,10 @@ public final class ProtocolRunner {
         return new RunFailedException(Map.of(party, Failure.of(ErrorCode.ABORTED, message, abort)), true);
     }
 
-    private static RunFailedException unattributed(Map<Integer, Lease> leases, Failure failure) {
+    private static RunFailedException unattributed(Map<Integer, Loan> loans, Failure failure) {
         Map<Integer, Failure> all = new HashMap<>();
-        leases.keySet().forEach(party -> all.put(party, failure));
-        return new RunFailedException(all, leases.size() == 1);
+        loans.keySet().forEach(party -> all.put(party, failure));
+        return new RunFailedException(all, loans.size() == 1);
     }
 
     private static Request next(ByteString payload) {

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,7 @@ public final class Servers {
     private final Connector connector;
     private final ServerPermits permits;
     private final AbandonedSetups abandonedSetups;
-    private final Map<Pin, Entry> entries = new HashMap<>();
+    private final Map<Pin, Entry> entries = new ConcurrentHashMap<>();
 
     /** Distrust that could not be written down. It lasts as long as this client. */
     private final Map<Pin, String> unrecorded = new HashMap<>();
@@ -78,7 +79,7 @@ public final class Servers {
         if (names.isEmpty()) {
             throw new SigningException(
                     ErrorCode.NOT_FOUND,
-                    "The home at " + home.path() + " is not enrolled with a server. Run 'halfkey enroll TOKEN' first.");
+                    "The home at " + home.location() + " is not enrolled with a server. Enrol with one first.");
         }
         if (names.size() > 1 && !names.contains(DEFAULT)) {
             throw new SigningException(
@@ -150,22 +151,25 @@ public final class Servers {
     }
 
     /** Returns the connections to a trusted server. It sees distrust that another process has recorded. */
-    public synchronized Pool pool(Pin pin) throws Failure {
-        checkOpen();
+    public Pool pool(Pin pin) throws Failure {
         try {
-            return currentPool(pin);
+            // The stamp may be a database query, so it is read outside the monitor. A pool that is dropped is closed.
+            Entry entry = entries.get(pin);
+            if (entry != null
+                    && entry.stamp.equals(
+                            home.servers().stamp(entry.pool.server().getName()))) {
+                return entry.pool;
+            }
+            return rereadPool(pin);
         } catch (SigningException e) {
             // A damaged record is one server's failure. Callers give back the other connections, or do without it.
             throw Failure.of(e.code(), String.valueOf(e.getMessage()), e);
         }
     }
 
-    private Pool currentPool(Pin pin) throws Failure {
+    private synchronized Pool rereadPool(Pin pin) throws Failure {
+        checkOpen();
         Entry entry = entries.get(pin);
-        if (entry != null
-                && entry.stamp.equals(home.servers().stamp(entry.pool.server().getName()))) {
-            return entry.pool;
-        }
         String name = find(pin)
                 .orElseThrow(() -> Failure.of(
                         ErrorCode.NOT_FOUND,
@@ -215,7 +219,7 @@ public final class Servers {
     }
 
     private void recordDistrust(String name, String check) {
-        ServerRecords.change(home, name, server -> server.setDistrust(check));
+        ServerRecords.change(home, name, ServerRecords.LOCK_WAIT_NANOS, server -> server.setDistrust(check));
     }
 
     private ServerRecord withUnrecorded(ServerRecord server) {
@@ -236,9 +240,8 @@ public final class Servers {
     private static Failure distrusted(String name, String check) {
         return Failure.of(
                 ErrorCode.DISTRUSTED,
-                "Server '" + name + "' failed the check " + check
-                        + " and is distrusted. Find out why, then run 'halfkey" + " trust " + name
-                        + "' and refresh its keys.",
+                "Server '" + name + "' failed the check " + check + " and is distrusted. Find out why, then trust '"
+                        + name + "' again and refresh its keys.",
                 null);
     }
 

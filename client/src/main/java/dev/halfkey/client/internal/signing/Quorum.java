@@ -23,7 +23,7 @@ final class Quorum {
     private final SortedMap<Integer, Failure> leftOut = new TreeMap<>();
     private final Map<Integer, Retry> retries = new HashMap<>();
 
-    /** The signers of a run that failed with no culprit. Each sits out one further try. */
+    /** The signers of a run that failed with no culprit. Each is left out of one further try. */
     private @Nullable Deque<Integer> suspects;
 
     Quorum(Roster roster, Call call) {
@@ -48,8 +48,8 @@ final class Quorum {
         return retries.computeIfAbsent(party, unused -> new Retry(call));
     }
 
-    /** Takes in a failed run, and throws if there is no use in trying again. */
-    void absorb(RunFailedException failed) throws Failure {
+    /** Leaves out each server that {@link Retry} gives up on, and throws if too few remain. */
+    void recordFailure(RunFailedException failed) throws Failure {
         if (call.isInterrupted() && failed.toException().isRetryable()) {
             throw Failure.interrupted();
         }

@@ -1,6 +1,6 @@
 package dev.halfkey.client.internal.signing;
 
-import dev.halfkey.client.internal.keys.HeldKey.Held;
+import dev.halfkey.client.internal.keys.HeldShare;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Connection;
 import dev.halfkey.client.internal.net.ConnectionSecrets;
@@ -8,7 +8,7 @@ import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Pool;
 import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.ProtocolRunner;
-import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Loan;
 import dev.halfkey.client.internal.servers.RunFailedException;
 import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.internal.identity.Pin;
@@ -47,90 +47,95 @@ public final class TicketFetcher {
         this.random = random;
     }
 
-    /** Returns as many leases as the key needs, from among the candidates. The caller releases them. */
-    Map<Integer, Lease> gather(KeyInfo key, Held held, Quorum quorum, Call call) throws Failure {
-        return servers.permits().holding(key.roster().serversNeeded(), call, () -> race(key, held, quorum, call));
+    /** Returns as many loans as the key needs, from among the candidates. The caller releases them. */
+    Map<Integer, Loan> gather(HeldShare held, Quorum quorum, Call call) throws Failure {
+        int needed = held.info().roster().serversNeeded();
+        return needed == 1
+                ? firstToAnswer(held, quorum, call)
+                : servers.permits().holding(needed, call, () -> firstToAnswer(held, quorum, call));
     }
 
-    private Map<Integer, Lease> race(KeyInfo key, Held held, Quorum quorum, Call call) throws Failure {
+    private Map<Integer, Loan> firstToAnswer(HeldShare held, Quorum quorum, Call call) throws Failure {
+        KeyInfo key = held.info();
         List<Integer> candidates = quorum.candidates();
-        Race race = new Race(key.roster().serversNeeded(), candidates.size());
+        FirstArrivals arrivals = new FirstArrivals(key.roster().serversNeeded(), candidates.size());
         Map<Integer, Pool> cold = new HashMap<>();
         for (int party : candidates) {
             try {
                 Pool pool = servers.pool(key.roster().parties().get(party));
-                Connection warm = race.isWon() ? null : pool.acquireWithTicket(held.ref());
+                Connection warm = arrivals.hasEnough() ? null : pool.acquireWithTicket(held.ref());
                 if (warm == null) {
                     cold.put(party, pool);
                 } else {
-                    race.arrive(party, new Lease(pool, warm));
+                    arrivals.arrive(party, new Loan(pool, warm));
                 }
             } catch (Failure failure) {
-                race.fail(party, failure);
+                arrivals.fail(party, failure);
             }
         }
         List<FutureTask<?>> tasks = new ArrayList<>();
-        if (!race.isWon()) {
+        if (!arrivals.hasEnough()) {
             cold.forEach((party, pool) -> {
                 Call branch = call.branch();
                 Retry retry = quorum.retry(party);
-                Retry.Attempt<Lease> attempt = () -> retry.run(() -> fetch(key, held, party, pool, retry, branch));
-                tasks.add(new FutureTask<>(() -> race.enter(party, attempt), null));
+                Retry.Attempt<Loan> attempt = () -> retry.run(() -> fetch(key, held, party, pool, retry, branch));
+                tasks.add(new FutureTask<>(() -> arrivals.enter(party, attempt), null));
             });
             Executor executor = tasks.size() == 1 ? Runnable::run : network;
             tasks.forEach(executor::execute);
         }
         try {
-            return race.await(call);
+            return arrivals.await(call);
         } finally {
-            // Losers that have a connection carry on. The rest would pile up, a thread each, behind a hung server.
+            // Slower servers that have a connection carry on. The rest would pile up, a thread each, behind a hung
+            // server.
             tasks.forEach(task -> task.cancel(true));
         }
     }
 
-    private Lease fetch(KeyInfo key, Held held, int party, Pool pool, Retry retry, Call call) throws Failure {
+    private Loan fetch(KeyInfo key, HeldShare held, int party, Pool pool, Retry retry, Call call) throws Failure {
         KeyRef ref = held.ref();
-        Lease lease = new Lease(pool, pool.acquire(call));
-        ConnectionSecrets secrets = lease.connection().secrets();
+        Loan loan = new Loan(pool, pool.acquire(call));
+        ConnectionSecrets secrets = loan.connection().secrets();
         try {
             // Seeds stolen before a refresh would expose the new share to a server that chose to keep the old setup.
             secrets.clearIfOlder(key, held.refreshedMillis());
             if (!secrets.hasTicket(ref)) {
                 Response response = secrets.setup(key) == null
-                        ? setUp(key, ref, party, lease, retry, call)
-                        : lease.connection().send(open(ref, ByteString.EMPTY), call);
+                        ? setUp(key, ref, party, loan, retry, call)
+                        : loan.connection().send(open(ref, ByteString.EMPTY), call);
                 secrets.putTicket(ref, response.getTicket());
             }
-            return lease;
+            return loan;
         } catch (Failure | RuntimeException e) {
             if (e instanceof Failure failure && failure.is(Error.Code.NO_TICKET)) {
                 secrets.clear();
             }
-            lease.release();
+            loan.release();
             throw e;
         }
     }
 
-    private Response setUp(KeyInfo key, KeyRef ref, int party, Lease lease, Retry retry, Call call) throws Failure {
+    private Response setUp(KeyInfo key, KeyRef ref, int party, Loan loan, Retry retry, Call call) throws Failure {
         Link link = new Link(
                 key.group(),
-                new Pin(lease.pool().server().getIdentity().getPublicKey()),
-                new Pin(lease.pool().server().getPin()),
+                new Pin(loan.pool().server().getIdentity().getPublicKey()),
+                new Pin(loan.pool().server().getPin()),
                 random);
         long started = System.currentTimeMillis();
-        long sentBefore = lease.connection().requestsSent();
+        long sentBefore = loan.connection().requestsSent();
         try {
             ProtocolRunner.Finished<Setup> finished = runner.drive(
-                    Map.of(party, lease),
+                    Map.of(party, loan),
                     () -> key.suite().setup().orElseThrow().client(link),
                     (unused, payload) -> open(ref, payload),
                     call);
-            lease.connection().secrets().putSetup(key, finished.result(), started);
+            loan.connection().secrets().putSetup(key, finished.result(), started);
             return Objects.requireNonNull(finished.last().get(party));
         } catch (RunFailedException failed) {
-            if (lease.connection().requestsSent() - sentBefore >= OT_RESPONSES) {
+            if (loan.connection().requestsSent() - sentBefore >= OT_RESPONSES) {
                 retry.countAbandonedSetup();
-                servers.abandonedSetups().add(lease.pool().server());
+                servers.abandonedSetups().add(loan.pool().server(), call);
             }
             throw failed;
         }

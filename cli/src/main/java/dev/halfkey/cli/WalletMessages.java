@@ -1,49 +1,43 @@
-package dev.halfkey.client.internal.format;
+package dev.halfkey.cli;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
-import dev.halfkey.internal.algorithm.EcdsaAlgorithm;
-import dev.halfkey.internal.math.Point;
+import dev.halfkey.client.VerifyingKey;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.Optional;
+import org.bouncycastle.jcajce.provider.digest.Keccak;
 import org.bouncycastle.util.Arrays;
 
 /**
  * Recognises the "signed messages" of Bitcoin (BIP-137) and Ethereum (EIP-191). Wallets sign them behind a prefix so
  * that they pass for nothing else. So they are named, and never accepted as a signature on the message itself.
  */
-public final class WalletMessages {
-    /** The longest message that is tried. */
-    private static final int MAX_BYTES = 1 << 20;
-
-    private static final int SIGNATURE_BYTES = 65;
-
+final class WalletMessages {
     /** Bitcoin writes a length from this one up as this byte and two more, or as the next byte and four more. */
     private static final int TWO_BYTE_LENGTH = 0xfd;
 
     private WalletMessages() {}
 
-    /** Refuses, by its name, a signature that is right for a wallet's form of the message. */
-    public static void check(Point key, byte[] message, byte[] signatureFile) {
-        if (key.group().curve() != Curve.SECP256K1 || message.length > MAX_BYTES) {
-            return;
+    /** Returns two sentences about a signature that is right for a wallet's form of the message. */
+    static Optional<String> describe(VerifyingKey key, byte[] message, byte[] signature) {
+        if (key.curve() != Curve.SECP256K1) {
+            return Optional.empty();
         }
-        byte[] signature = SignatureFile.read(signatureFile, EcdsaAlgorithm.INSTANCE, key);
-        if (signature.length == SIGNATURE_BYTES) {
-            check("a Bitcoin", key, bitcoinDigest(message), signature);
-            check("an Ethereum", key, ethereumDigest(message), signature);
-        }
+        return describe("a Bitcoin", key, bitcoinDigest(message), signature)
+                .or(() -> describe("an Ethereum", key, ethereumDigest(message), signature));
     }
 
-    private static void check(String form, Point key, byte[] digest, byte[] signature) {
-        if (EcdsaEncodings.recoverable(key, digest, signature)) {
-            throw Refusals.bad("This is " + form + " signed message, which signs the text behind a prefix and with"
-                    + " another hash. To accept that form, verify the digest "
-                    + HexFormat.of().formatHex(digest) + ".");
+    private static Optional<String> describe(String form, VerifyingKey key, byte[] digest, byte[] signature) {
+        if (!key.verifyDigest(digest, signature)) {
+            return Optional.empty();
         }
+        return Optional.of("It is " + form + " signed message, which signs the text behind a prefix and with another"
+                + " hash. To accept that form, verify with --digest "
+                + HexFormat.of().formatHex(digest) + ".");
     }
 
     private static byte[] bitcoinDigest(byte[] message) {
@@ -62,7 +56,8 @@ public final class WalletMessages {
     }
 
     private static byte[] ethereumDigest(byte[] message) {
-        return Ethereum.keccak(Arrays.concatenate(ascii("\031Ethereum Signed Message:\n" + message.length), message));
+        return new Keccak.Digest256()
+                .digest(Arrays.concatenate(ascii("\031Ethereum Signed Message:\n" + message.length), message));
     }
 
     private static byte[] ascii(String text) {

@@ -1,12 +1,15 @@
 package dev.halfkey.client.internal.signing;
 
+import dev.halfkey.SignatureValue;
 import dev.halfkey.client.internal.keys.HeldKey;
-import dev.halfkey.client.internal.keys.HeldKey.Held;
+import dev.halfkey.client.internal.keys.HeldShare;
+import dev.halfkey.client.internal.keys.Keyring;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.ConnectionSecrets;
 import dev.halfkey.client.internal.net.Failure;
+import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.ProtocolRunner;
-import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Loan;
 import dev.halfkey.client.internal.servers.RunFailedException;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.ClientShare;
@@ -27,17 +30,24 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one signature with one generation. Every try has new tickets and new randomness. */
-public final class SignatureRunner {
+/** Makes signatures. Every try has new tickets and new randomness. */
+public final class Signer {
     /** How long a run waits for a slow server when another could take its place. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+    private final Keyring keyring;
     private final TicketFetcher tickets;
     private final ProtocolRunner runner;
     private final ExecutorService workers;
     private final SecureRandom random;
 
-    public SignatureRunner(TicketFetcher tickets, ProtocolRunner runner, ExecutorService workers, SecureRandom random) {
+    public Signer(
+            Keyring keyring,
+            TicketFetcher tickets,
+            ProtocolRunner runner,
+            ExecutorService workers,
+            SecureRandom random) {
+        this.keyring = keyring;
         this.tickets = tickets;
         this.runner = runner;
         this.workers = workers;
@@ -45,44 +55,53 @@ public final class SignatureRunner {
     }
 
     /** Signs. {@code message} is sent in place of the digest, if it is given. */
-    public RawSignature sign(HeldKey key, Held held, SignRequest request, @Nullable ByteString message, Call call)
+    public SignatureValue sign(HeldKey known, SignRequest request, @Nullable ByteString message, Call call) {
+        HeldKey key = keyring.forSigning(known, call);
+        try {
+            RawSignature signature = Retry.eachShare(
+                    key.shares(),
+                    () -> keyring.current(known).shares(),
+                    held -> signWith(held, request, message, call));
+            return SignatureValue.forAlgorithm(
+                    key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
+        } catch (Failure failure) {
+            throw key.explain(failure);
+        }
+    }
+
+    private RawSignature signWith(HeldShare held, SignRequest request, @Nullable ByteString message, Call call)
             throws Failure {
-        Quorum quorum = new Quorum(key.info().roster(), call);
+        Quorum quorum = new Quorum(held.info().roster(), call);
         while (true) {
             try {
-                Map<Integer, Lease> leases = tickets.gather(key.info(), held, quorum, call);
+                Map<Integer, Loan> loans = tickets.gather(held, quorum, call);
                 RawSignature signature =
-                        attempt(key, held, request, message, leases, quorum.hasSpare() ? call.atMost(PATIENCE) : call);
+                        attempt(held, request, message, loans, quorum.hasSpare() ? call.atMost(PATIENCE) : call);
                 precompute(held);
                 return signature;
             } catch (RunFailedException failed) {
-                quorum.absorb(failed);
+                quorum.recordFailure(failed);
             }
         }
     }
 
     private RawSignature attempt(
-            HeldKey key,
-            Held held,
-            SignRequest request,
-            @Nullable ByteString message,
-            Map<Integer, Lease> leases,
-            Call call)
+            HeldShare held, SignRequest request, @Nullable ByteString message, Map<Integer, Loan> loans, Call call)
             throws RunFailedException {
         try {
             Map<Integer, ByteString> ticketIds = new HashMap<>();
             Map<Integer, ClientShare.Offer> offers = new HashMap<>();
-            leases.forEach((party, lease) -> {
-                ConnectionSecrets secrets = lease.connection().secrets();
+            loans.forEach((party, loan) -> {
+                ConnectionSecrets secrets = loan.connection().secrets();
                 Ticket ticket = Objects.requireNonNull(secrets.takeTicket(held.ref()));
                 ticketIds.put(party, ticket.getId());
                 offers.put(
                         party,
-                        new ClientShare.Offer(ticket.getPayload(), Objects.requireNonNull(secrets.setup(key.info()))));
+                        new ClientShare.Offer(ticket.getPayload(), Objects.requireNonNull(secrets.setup(held.info()))));
             });
-            Context context = new Context(key.info(), held.ref().getGeneration(), key.identity(), random, workers);
+            Context context = new Context(held.info(), held.ref().getGeneration(), held.identity(), random, workers);
             ProtocolRunner.Finished<RawSignature> finished = runner.drive(
-                    leases,
+                    loans,
                     () -> held.share().sign(context, request, offers),
                     (party, payload) -> wrap(
                             request,
@@ -94,24 +113,24 @@ public final class SignatureRunner {
                     call);
             finished.last().forEach((party, response) -> {
                 if (response.hasTicket()) {
-                    secrets(leases, party).putTicket(held.ref(), response.getTicket());
+                    secrets(loans, party).putTicket(held.ref(), response.getTicket());
                 }
             });
             return finished.result();
         } catch (RunFailedException failed) {
             failed.failures().forEach((party, failure) -> {
                 if (failure.is(Error.Code.NO_TICKET)) {
-                    secrets(leases, party).clear();
+                    secrets(loans, party).clear();
                 }
             });
             throw failed;
         } finally {
-            leases.values().forEach(Lease::release);
+            loans.values().forEach(Loan::release);
         }
     }
 
-    private static ConnectionSecrets secrets(Map<Integer, Lease> leases, int party) {
-        return Objects.requireNonNull(leases.get(party)).connection().secrets();
+    private static ConnectionSecrets secrets(Map<Integer, Loan> loans, int party) {
+        return Objects.requireNonNull(loans.get(party)).connection().secrets();
     }
 
     private static Request wrap(SignRequest request, @Nullable ByteString message, Sign.Builder sign) {
@@ -133,7 +152,7 @@ public final class SignatureRunner {
     }
 
     /** A key that has signed is likely to sign again, so the scheme gets to work ahead on a background thread. */
-    private void precompute(Held held) {
+    private void precompute(HeldShare held) {
         if (held.share().precomputes() && held.precomputing().compareAndSet(false, true)) {
             try {
                 workers.execute(() -> {

@@ -3,7 +3,7 @@ package dev.halfkey.client.internal.signing;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
 import dev.halfkey.client.internal.net.Retry;
-import dev.halfkey.client.internal.servers.ProtocolRunner.Lease;
+import dev.halfkey.client.internal.servers.ProtocolRunner.Loan;
 import dev.halfkey.client.internal.servers.RunFailedException;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,25 +11,25 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the first leases to arrive. A later one goes back to its pool, with its ticket for another day. */
-final class Race {
-    /** Once too few entrants are left, the rest get this long to fail too, so that the error can name them. */
+/** Keeps the first connections to arrive with a ticket. A later one goes back to its pool, and keeps its ticket. */
+final class FirstArrivals {
+    /** Once too few servers are left, the rest get this long to fail too, so that the error can name them. */
     private static final long LAST_WAIT = TimeUnit.SECONDS.toNanos(1);
 
     private final int needed;
-    private final Map<Integer, Lease> winners = new TreeMap<>();
+    private final Map<Integer, Loan> arrived = new TreeMap<>();
     private final Map<Integer, Failure> failures = new HashMap<>();
     private int running;
     private boolean over;
     private @Nullable Throwable fault;
 
-    Race(int needed, int entrants) {
+    FirstArrivals(int needed, int servers) {
         this.needed = needed;
-        this.running = entrants;
+        this.running = servers;
     }
 
-    /** Runs one entrant to its end. */
-    void enter(int party, Retry.Attempt<Lease> attempt) {
+    /** Waits for one server's ticket. */
+    void enter(int party, Retry.Attempt<Loan> attempt) {
         try {
             arrive(party, attempt.run());
         } catch (Failure failure) {
@@ -42,11 +42,11 @@ final class Race {
         }
     }
 
-    synchronized void arrive(int party, Lease lease) {
-        if (over || isWon()) {
-            lease.release();
+    synchronized void arrive(int party, Loan loan) {
+        if (over || hasEnough()) {
+            loan.release();
         } else {
-            winners.put(party, lease);
+            arrived.put(party, loan);
         }
         finish();
     }
@@ -56,18 +56,18 @@ final class Race {
         finish();
     }
 
-    synchronized boolean isWon() {
-        return winners.size() == needed;
+    synchronized boolean hasEnough() {
+        return arrived.size() == needed;
     }
 
-    /** Waits for enough leases, or until there cannot be enough. Each entrant has a deadline. */
-    synchronized Map<Integer, Lease> await(Call call) throws Failure {
+    /** Waits for enough loans, or until there cannot be enough. Each server has a deadline. */
+    synchronized Map<Integer, Loan> await(Call call) throws Failure {
         try {
-            while (!isWon() && winners.size() + running >= needed) {
+            while (!hasEnough() && arrived.size() + running >= needed) {
                 wait();
             }
             long end = System.nanoTime() + LAST_WAIT;
-            while (!isWon() && running > 0 && end - System.nanoTime() > 0) {
+            while (!hasEnough() && running > 0 && end - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
             }
         } catch (InterruptedException e) {
@@ -75,10 +75,10 @@ final class Race {
             Thread.currentThread().interrupt();
         }
         over = true;
-        if (isWon()) {
-            return winners;
+        if (hasEnough()) {
+            return arrived;
         }
-        winners.values().forEach(Lease::release);
+        arrived.values().forEach(Loan::release);
         if (fault instanceof Error error) {
             throw error;
         }
