@@ -4,7 +4,6 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
 import dev.halfkey.client.internal.engine.Engine;
-import dev.halfkey.client.internal.engine.EngineAccess;
 import dev.halfkey.client.internal.keys.Lifecycle;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.DurableDisk;
@@ -40,10 +39,6 @@ import java.util.function.BiConsumer;
  * {@link SigningException}.
  */
 public final class SigningClient implements AutoCloseable {
-    static {
-        EngineAccess.grant(client -> ((SigningClient) client).engine);
-    }
-
     private final Engine engine;
 
     private SigningClient(ShareStore store, KeyProtection protection, ClientOptions options) {

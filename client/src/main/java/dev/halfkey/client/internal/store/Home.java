@@ -61,7 +61,7 @@ public final class Home implements AutoCloseable {
     }
 
     /** Returns a sentence about a home that release 1.0.0 made under the working folder, or else nothing. */
-    public static String strayAdvice() {
+    private static String strayAdvice() {
         return UserFolder.stray(".halfkey")
                 .filter(Home::exists)
                 .map(found -> " There is a home at " + found + ", which you can name or move.")
@@ -71,11 +71,6 @@ public final class Home implements AutoCloseable {
     /** Returns where the home is, for messages. */
     public String location() {
         return store.location();
-    }
-
-    /** Returns {@link #location}. */
-    public String path() {
-        return location();
     }
 
     /** Returns the locks. */

@@ -7,7 +7,6 @@ import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import dev.halfkey.shaded.protobuf.MessageLite;
 import dev.halfkey.shaded.protobuf.Parser;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
@@ -118,11 +117,6 @@ public final class SealedRecordStore<M extends MessageLite> {
         String aside = kind + ".damaged-" + System.currentTimeMillis();
         store.read(kind, checked(name)).ifPresent(bytes -> store.write(aside, name, bytes));
         return store.location(aside, name) + (store.folder().isPresent() ? "" : " under the kind " + aside);
-    }
-
-    /** Returns the file of a record in a folder. */
-    public Path file(String name) {
-        return store.folder().orElseThrow().file(kind, checked(name));
     }
 
     private String location(String name) {
