@@ -8,8 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -19,7 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the commands of release 1.0.0 against this build's, as real processes. */
 @Tag("heavy")
 class FirstReleaseTest {
-    private static final Pattern LISTENING = Pattern.compile("listening on (\\S+)\\R");
     private static final Build CURRENT = Build.CURRENT;
     private static final List<String> SCHEMES = List.of("dkls", "lindell", "frost", "damgard");
 
@@ -142,13 +139,6 @@ class FirstReleaseTest {
     private String serve(Build build, String dir, String address) throws Exception {
         Folder.Running server = folder.start(build.server("run --dir " + dir + " --listen " + address));
         servers.add(server);
-        for (int waited = 0; waited < 3000 && server.process().isAlive(); waited++) {
-            Matcher line = LISTENING.matcher(Files.readString(server.out()));
-            if (line.find()) {
-                return line.group(1);
-            }
-            Thread.sleep(100);
-        }
-        throw new AssertionError("The server did not start: " + Files.readString(server.err()));
+        return server.awaitAddress();
     }
 }

@@ -12,6 +12,8 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A working folder in which programs run, with none of the user's own Halfkey settings. */
 record Folder(Path path) {
@@ -20,6 +22,20 @@ record Folder(Path path) {
 
     /** A program that runs until it ends or is closed. */
     record Running(Process process, Path out, Path err) implements AutoCloseable {
+        private static final Pattern LISTENING = Pattern.compile("listening on (\\S+)\\R");
+
+        /** Returns the address of a server, once it listens. */
+        String awaitAddress() throws Exception {
+            for (int waited = 0; waited < 3000 && process.isAlive(); waited++) {
+                Matcher line = LISTENING.matcher(Files.readString(out));
+                if (line.find()) {
+                    return line.group(1);
+                }
+                Thread.sleep(100);
+            }
+            throw new AssertionError("The server did not start: " + Files.readString(err));
+        }
+
         Result await() throws Exception {
             try (Running running = this) {
                 assertTrue(running.process.waitFor(15, TimeUnit.MINUTES), "It hangs: " + process.info());

@@ -16,7 +16,7 @@ public interface AuditEntry {
     /** Returns the client that acted, or that an operator acted on. */
     String client();
 
-    /** Returns the key's name. */
+    /** Returns the key's name, as its owner knows it. */
     String key();
 
     /** Returns what was asked, such as {@code sign}, {@code create}, {@code enroll} or {@code revoke}. */

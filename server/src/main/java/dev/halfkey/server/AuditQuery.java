@@ -38,6 +38,11 @@ public final class AuditQuery {
         return with(Filter.KEY, AuditTable.plain(key));
     }
 
+    /** Keeps the entries of one owner's key, for all of its users. */
+    public AuditQuery key(String owner, String key) {
+        return key(key).with(Filter.OWNER, AuditTable.plain(owner));
+    }
+
     /** Keeps the entries with this {@link AuditEntry#action}. */
     public AuditQuery action(String action) {
         return with(Filter.ACTION, AuditTable.plain(action));

@@ -29,7 +29,7 @@ public interface KeyStatus {
     /** Tells whether it was imported, and so once existed whole. */
     boolean isImported();
 
-    /** Returns the number of the active generation, or 0 until creation is committed. */
+    /** Returns the number of its owner's active generation, or 0 until creation is committed. */
     long generation();
 
     /** Returns how many generations sign: more than one while the retirement of old ones is put off. */
@@ -49,7 +49,7 @@ public interface KeyStatus {
     /** Tells whether an operator has disabled it. */
     boolean isDisabled();
 
-    /** Tells whether the server has locked it. */
+    /** Tells whether the server has locked it, for any of its users. */
     boolean isLocked();
 
     /** Returns the name of the failed check that locked it. */

@@ -112,7 +112,7 @@ public enum SealedFormat {
     }
 
     private int newestVersion() {
-        return this == HOME || this == KEY || this == CLIENT_BACKUP ? SECOND_VERSION : FIRST_VERSION;
+        return this == SERVER || this == CERTIFICATE ? FIRST_VERSION : SECOND_VERSION;
     }
 
     private static int versionOf(byte[] file) {

@@ -10,12 +10,15 @@ import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.BackupTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
@@ -30,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
 /**
@@ -93,14 +97,14 @@ public final class Backup {
                 .setSecrets(store.keyFile().read())
                 .setChunkKey(store.randomBytes(SealingKey.LENGTH))
                 .build();
-        BackupFile.Writer writer = new BackupFile.Writer(out, head, passphrase, store.random());
+        keys = KeyTable.liveCount(sql);
+        BackupFile.Writer writer = new BackupFile.Writer(out, suitsFirstRelease(sql), head, passphrase, store.random());
         fingerprint = writer.fingerprint();
         writer.add(BackupChunk.newBuilder().addAllClients(ClientTable.all(sql)).addAllPeers(ClientTable.peers(sql)));
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));
-        Pages.keys(sql, page -> {
+        Pages.sharings(sql, page -> {
             BackupChunk.Builder chunk = BackupChunk.newBuilder();
             for (SharingRow key : page) {
-                keys += key.getDeleted() ? 0 : 1;
                 BackupKey saved = opened(sql, key);
                 if (BackupFile.isWhole(saved)) {
                     chunk.addKeys(saved);
@@ -116,9 +120,21 @@ public final class Backup {
         return keys;
     }
 
+    /** Release 1.0.0 would take another user's sharing for a key of their own, and a damaged share for a good one. */
+    private boolean suitsFirstRelease(Sql sql) {
+        AtomicBoolean suits = new AtomicBoolean(!AuditTable.hasOtherUsers(sql));
+        Pages.sharings(
+                sql,
+                page -> suits.set(suits.get()
+                        && page.stream()
+                                .allMatch(sharing -> BackupRows.suitsFirstRelease(sharing)
+                                        && !store.vault().isDamaged(sql, sharing))));
+        return suits.get();
+    }
+
     /** Opening every share proves that the backup is usable, and frees it from later rotations. */
     private BackupKey opened(Sql sql, SharingRow key) {
-        BackupKey.Builder saved = BackupKey.newBuilder().setKey(key);
+        BackupKey.Builder saved = BackupKey.newBuilder().setKey(BackupRows.toSaved(key));
         for (GenerationRow row : GenerationTable.of(sql, SharingId.of(key))) {
             saved.addGenerations(store.vault()
                     .tryOpen(sql, key, row)
@@ -142,9 +158,15 @@ public final class Backup {
                             + " this passphrase. Choose another file.");
         }
         for (SharingRow key : damaged) {
-            BackupKey saved =
-                    repaired(opened(sql, key), copies.getOrDefault(SharingId.of(key), BackupKey.getDefaultInstance()));
+            BackupKey copy = copies.getOrDefault(SharingId.of(key), BackupKey.getDefaultInstance());
+            BackupKey saved = repaired(opened(sql, key), copy);
             if (!BackupFile.isWhole(saved)) {
+                if (!goodGenerations(saved).containsAll(goodGenerations(copy))) {
+                    DamagedKeys.report(
+                            damagedNames(),
+                            "No backup was written, because " + file + " holds a good share of " + DamagedKeys.name(key)
+                                    + " that the new one would lack. Keep it, and choose another file.");
+                }
                 withoutGoodCopy.add(key);
             }
             writer.add(BackupChunk.newBuilder().addKeys(saved));
@@ -156,12 +178,14 @@ public final class Backup {
         for (int i = 0; i < key.getGenerationsCount(); i++) {
             GenerationRow row = key.getGenerations(i);
             Optional<GenerationRow> good = copy.getGenerationsList().stream()
-                    .filter(other -> !BackupFile.isDamaged(other)
-                            && other.getGeneration().equals(row.getGeneration())
-                            && other.getCreatedMillis() == row.getCreatedMillis())
+                    .filter(other -> BackupRows.isCopyOf(other, row)
+                            && !goodGenerations(key).contains(other.getGeneration()))
                     .findAny();
             if (BackupFile.isDamaged(row) && good.isPresent()) {
-                repaired.setGenerations(i, withShare(row, good.get().getShare()));
+                repaired.setGenerations(
+                        i,
+                        withShare(row, good.get().getShare()).toBuilder()
+                                .setGeneration(good.get().getGeneration()));
                 // A share is bound to these, so they may be where the damage is.
                 repaired.getKeyBuilder()
                         .setName(copy.getKey().getName())
@@ -169,6 +193,13 @@ public final class Backup {
             }
         }
         return repaired.build();
+    }
+
+    private static List<Generation> goodGenerations(BackupKey saved) {
+        return saved.getGenerationsList().stream()
+                .filter(row -> !BackupFile.isDamaged(row))
+                .map(GenerationRow::getGeneration)
+                .toList();
     }
 
     /** An empty id would mark the sealed bytes as a share that opened. */
@@ -185,6 +216,6 @@ public final class Backup {
     }
 
     private List<String> damagedNames() {
-        return damaged.stream().map(DamagedKeys::name).toList();
+        return damaged.stream().map(DamagedKeys::name).distinct().toList();
     }
 }

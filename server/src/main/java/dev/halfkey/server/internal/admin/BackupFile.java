@@ -41,11 +41,12 @@ public final class BackupFile {
         private final ByteString fingerprint;
         private long index;
 
-        Writer(OutputStream out, BackupHead head, char[] passphrase, SecureRandom random) {
+        /** Starts a backup, in a form that release 1.0.0 refuses unless the contents suit it. */
+        Writer(OutputStream out, boolean suitsFirstRelease, BackupHead head, char[] passphrase, SecureRandom random) {
             this.out = new DataOutputStream(out);
             this.key = new SealingKey(head.getChunkKey().toByteArray());
             this.random = random;
-            byte[] sealed = FORMAT.seal(head.toByteArray(), passphrase, random);
+            byte[] sealed = FORMAT.seal(suitsFirstRelease ? 1 : 2, head.toByteArray(), passphrase, random);
             this.fingerprint = hash(sealed);
             block(sealed);
         }
@@ -85,7 +86,7 @@ public final class BackupFile {
         return backup;
     }
 
-    static BackupHead readHead(Path file, char[] passphrase) {
+    private static BackupHead readHead(Path file, char[] passphrase) {
         BackupHead head;
         try (InputStream in = Files.newInputStream(file)) {
             head = BackupHead.parseFrom(FORMAT.open(headBlock(in, file), passphrase, file.toString()));
@@ -144,7 +145,7 @@ public final class BackupFile {
                         .orElseThrow(() -> FORMAT.damaged(file.toString(), "is damaged"));
                 chunk = BackupChunk.parseFrom(plaintext);
                 Arrays.fill(plaintext, (byte) 0);
-                each.accept(chunk);
+                each.accept(BackupRows.fromSaved(chunk));
             } while (!chunk.getLast());
             if (in.read() >= 0) {
                 throw FORMAT.damaged(file.toString(), "has other bytes after its end");

@@ -16,6 +16,7 @@ import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.SharingId;
@@ -24,6 +25,9 @@ import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
 /** An operator's changes to clients, peers and keys. Each is one transaction with its audit row. */
@@ -117,12 +121,22 @@ public record Control(Store store) {
                 key,
                 disabled ? "disable" : "enable",
                 "",
-                guard -> guard.toBuilder().setDisabled(disabled).build());
+                controls -> controls.toBuilder().setDisabled(disabled).build());
     }
 
-    /** Lifts a key's lock, if it has one. */
+    /** Lifts the lock of a key, and those of its sharings. */
     public void unlock(String client, String key) {
-        change(client, key, "unlock", "", LockoutRules::unlock);
+        change(client, key, "unlock", (sql, found) -> {
+            KeyTable.setControls(sql, KeyId.of(found), LockoutRules.unlock(found.getControls()));
+            Set<String> users = new TreeSet<>();
+            for (SharingRow sharing : SharingTable.of(sql, KeyId.of(found))) {
+                if (!sharing.getLockReason().isEmpty()) {
+                    SharingTable.setLock(sql, SharingId.of(sharing), "", sharing.getLockEpoch());
+                    users.add(sharing.getClient());
+                }
+            }
+            return Set.of(client).containsAll(users) ? "" : "for " + String.join(", ", users);
+        });
     }
 
     /** Sets a key's hourly limit. */
@@ -135,7 +149,7 @@ public record Control(Store store) {
                 key,
                 "limit",
                 perHour + " per hour",
-                guard -> guard.toBuilder().setPerHour(perHour).build());
+                controls -> controls.toBuilder().setPerHour(perHour).build());
     }
 
     /** Removes a key's hourly limit. */
@@ -145,7 +159,7 @@ public record Control(Store store) {
                 key,
                 "limit",
                 "none",
-                guard -> guard.toBuilder().clearPerHour().build());
+                controls -> controls.toBuilder().clearPerHour().build());
     }
 
     static void record(Sql sql, String action, String client, String detail) {
@@ -153,7 +167,7 @@ public record Control(Store store) {
     }
 
     static SharingRow find(Sql sql, String client, String name) {
-        return SharingTable.named(sql, Wire.checkName("client", client), Wire.checkName("key", name))
+        return SharingTable.owned(sql, Wire.checkName("client", client), Wire.checkName("key", name))
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.NOT_FOUND,
                         "No key is named " + client + "/" + name + ". See 'halfkey-server keys'."));
@@ -163,18 +177,26 @@ public record Control(Store store) {
         return new SigningException(ErrorCode.BAD_INPUT, message);
     }
 
-    private void change(String client, String name, String action, String detail, UnaryOperator<KeyControls> change) {
-        Optional<SigningException> refusal = store.database().write(Scope.of(client), sql -> {
-            SharingRow key = find(sql, client, name);
-            AuditRow.Builder audit = AuditTable.about(action, key);
+    private void change(String owner, String name, String action, String detail, UnaryOperator<KeyControls> change) {
+        change(owner, name, action, (sql, key) -> {
+            KeyTable.setControls(sql, KeyId.of(key), change.apply(key.getControls()));
+            return detail;
+        });
+    }
+
+    /** Runs work that returns the detail of its audit row, or refuses before it changes anything. */
+    private void change(String owner, String name, String action, BiFunction<Sql, SharingRow, String> work) {
+        // Which key has this name is known only inside the transaction, and any client may be signing with it.
+        Optional<SigningException> refusal = store.database().write(Scope.ALL, sql -> {
+            SharingRow key = find(sql, owner, name);
+            AuditRow.Builder audit = AuditTable.about(action, key).setClient(owner);
             try {
-                KeyTable.setControls(sql, SharingId.of(key), change.apply(key.getControls()));
+                AuditTable.add(sql, audit, AuditTable.DONE, work.apply(sql, key));
+                return Optional.empty();
             } catch (SigningException refused) {
                 AuditTable.add(sql, audit, AuditTable.REFUSED, String.valueOf(refused.getMessage()));
                 return Optional.of(refused);
             }
-            AuditTable.add(sql, audit, AuditTable.DONE, detail);
-            return Optional.empty();
         });
         if (refusal.isPresent()) {
             throw refusal.get();

@@ -14,7 +14,7 @@ public final class DamagedKeys {
     /**
      * Fails if any key is damaged, once the work on the others is done.
      *
-     * @param names each as {@code CLIENT/KEY}
+     * @param names each as {@code OWNER/KEY}
      * @param outcome what was done all the same, and what to do next
      */
     public static void report(List<String> names, String outcome) {
@@ -25,12 +25,14 @@ public final class DamagedKeys {
 
     /** Returns a sentence that names the keys. */
     public static String describe(List<String> names) {
-        List<String> named = names.stream().sorted().limit(MOST_NAMED).toList();
-        String more = names.size() > named.size() ? " and " + (names.size() - named.size()) + " more keys" : "";
+        long count = names.stream().distinct().count();
+        List<String> named =
+                names.stream().distinct().sorted().limit(MOST_NAMED).toList();
+        String more = count > named.size() ? " and " + (count - named.size()) + " more keys" : "";
         return "The server has a damaged share of " + String.join(", ", named) + more + ".";
     }
 
     static String name(SharingRow key) {
-        return key.getClient() + "/" + key.getName();
+        return key.getOwner() + "/" + key.getKeyName();
     }
 }

@@ -4,10 +4,14 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.internal.identity.Identity;
-import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.BackupTable;
+import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
@@ -15,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The file, if there is one, that a new backup is about to replace. */
@@ -35,13 +40,13 @@ final class EarlierBackup {
         if (!BackupFile.startsAsOne(file)) {
             throw Control.bad(file + " exists and is not a server backup. Choose another file.");
         }
-        BackupHead head;
+        BackupFile backup;
         try {
             ByteString fingerprint = BackupFile.fingerprint(file);
             if (store.database().read(sql -> BackupTable.contains(sql, fingerprint))) {
                 return;
             }
-            head = BackupFile.readHead(file, passphrase);
+            backup = BackupFile.open(file, passphrase);
         } catch (SigningException e) {
             String reason = e.code().equals(ErrorCode.WRONG_PASSPHRASE) ? "has another passphrase" : "cannot be read";
             throw new SigningException(
@@ -50,12 +55,31 @@ final class EarlierBackup {
                             + " the server's folder, or choose another file.",
                     e);
         }
-        if (!Identity.from(head.getSecrets().getIdentity())
+        if (!Identity.from(backup.head().getSecrets().getIdentity())
                 .pin()
                 .equals(store.identity().pin())) {
             throw Control.bad(file + " is a backup of another server than the one in "
                     + store.keyFile().dir() + ". Check the server's folder, or choose another file.");
         }
+        // A folder that was left behind when the server moved has the same identity.
+        backup.forEach(chunk -> chunk.getKeysList().forEach(saved -> {
+            if (store.database().snapshot(sql -> isAhead(sql, saved))) {
+                throw Control.bad(file + " holds a share of " + DamagedKeys.name(saved.getKey())
+                        + " that is newer than any in " + store.keyFile().dir() + ", so the server may have moved."
+                        + " Check the server's folder and database, or choose another file.");
+            }
+        }));
+    }
+
+    private static boolean isAhead(Sql sql, BackupKey saved) {
+        SharingId id = SharingId.of(saved.getKey());
+        if (SharingTable.find(sql, id).filter(SharingRow::getDeleted).isPresent()) {
+            return false;
+        }
+        Optional<GenerationRow> here = KeyMerge.active(GenerationTable.of(sql, id));
+        return KeyMerge.active(saved.getGenerationsList())
+                .filter(row -> KeyMerge.isNewer(row, here))
+                .isPresent();
     }
 
     /** Returns what it holds of some keys, or fails if it cannot be read. */

@@ -6,70 +6,106 @@ import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.KeyStatus;
 import dev.halfkey.server.internal.database.Sql;
-import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** Keys as the public API shows them. */
 public record KeyListings(Store store) {
-    /** Lists the keys by client and name. */
+    /** Lists the keys by owner and name, each once. */
     public List<KeyStatus> keys() {
-        List<KeyStatus> keys = new ArrayList<>();
+        Map<KeyId, Key> keys = new HashMap<>();
         store.database().snapshot(sql -> {
-            Pages.keys(
+            Pages.sharings(
                     sql,
-                    page -> page.stream().filter(key -> !key.getDeleted()).forEach(key -> keys.add(key(sql, key))));
+                    page -> page.stream()
+                            .filter(sharing -> !sharing.getDeleted())
+                            .forEach(sharing -> keys.merge(KeyId.of(sharing), seenFrom(sql, sharing), Key::combine)));
             return keys;
         });
-        keys.sort(Comparator.comparing(KeyStatus::client).thenComparing(KeyStatus::name));
-        return List.copyOf(keys);
+        return keys.values().stream()
+                .sorted(Comparator.comparing(Key::client).thenComparing(Key::name))
+                .map(KeyStatus.class::cast)
+                .toList();
     }
 
     /** Finds one key. */
-    public KeyStatus key(String client, String name) {
-        return store.database().snapshot(sql -> key(sql, Control.find(sql, client, name)));
+    public KeyStatus key(String owner, String name) {
+        return store.database()
+                .snapshot(sql -> SharingTable.of(sql, KeyId.of(Control.find(sql, owner, name))).stream()
+                        .map(sharing -> seenFrom(sql, sharing))
+                        .reduce(Key::combine)
+                        .orElseThrow());
     }
 
-    private KeyStatus key(Sql sql, SharingRow key) {
-        List<GenerationRow> rows = GenerationTable.of(sql, SharingId.of(key));
+    /** Describes a key as if it had this sharing only. */
+    private Key seenFrom(Sql sql, SharingRow sharing) {
+        List<GenerationRow> rows = GenerationTable.of(sql, SharingId.of(sharing));
         List<GenerationRow> committed =
                 rows.stream().filter(row -> row.getPosition() > 0).toList();
         GenerationRow active =
                 committed.isEmpty() ? GenerationRow.getDefaultInstance() : committed.get(committed.size() - 1);
         return new Key(
-                key,
+                sharing,
                 active.getGeneration().getNumber(),
+                active.getCreatedMillis(),
                 committed.size(),
+                Stream.of(sharing.getControls().getLockReason(), sharing.getLockReason())
+                        .filter(reason -> !reason.isEmpty())
+                        .findFirst(),
                 rows.size() > committed.size(),
-                active.getEpoch() < key.getControls().getMinEpoch(),
-                rows.stream().anyMatch(row -> !store.vault().opens(sql, key, row)));
+                active.getEpoch() < sharing.getControls().getMinEpoch(),
+                rows.stream().anyMatch(row -> !store.vault().opens(sql, sharing, row)));
     }
 
     private record Key(
             SharingRow row,
             long generation,
+            long generationMillis,
             int generationsHeld,
+            Optional<String> lockReason,
             boolean isPending,
             boolean needsRefresh,
             boolean isDamaged)
             implements KeyStatus {
+        private static final Comparator<Key> PRECEDENCE = Comparator.comparing((Key key) -> key.generation > 0)
+                .thenComparing(key -> key.row.getClient().equals(key.row.getOwner()))
+                .thenComparingLong(Key::generationMillis);
+
+        /** Shows the owner's latest sharing, and whatever needs attention in any. */
+        Key combine(Key other) {
+            Key shown = PRECEDENCE.compare(this, other) >= 0 ? this : other;
+            return new Key(
+                    shown.row,
+                    shown.generation,
+                    shown.generationMillis,
+                    shown.generationsHeld,
+                    lockReason.or(other::lockReason),
+                    isPending || other.isPending,
+                    shown.needsRefresh,
+                    isDamaged || other.isDamaged);
+        }
+
         @Override
         public String client() {
-            return row.getClient();
+            return row.getOwner();
         }
 
         @Override
         public String name() {
-            return row.getName();
+            return row.getKeyName();
         }
 
         @Override
@@ -106,12 +142,7 @@ public record KeyListings(Store store) {
 
         @Override
         public boolean isLocked() {
-            return LockoutRules.isLocked(row.getControls());
-        }
-
-        @Override
-        public Optional<String> lockReason() {
-            return isLocked() ? Optional.of(row.getControls().getLockReason()) : Optional.empty();
+            return lockReason.isPresent();
         }
 
         @Override

@@ -7,6 +7,7 @@ import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.LockoutRules;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.SharingId;
@@ -16,7 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Restores one key. No share is erased, and no retired one comes back while a newer one is here. */
+/** Restores one sharing and its key. No share is erased, and no retired one comes back while a newer one is here. */
 final class KeyMerge {
     private static final Comparator<GenerationRow> AGE = Comparator.<GenerationRow>comparingLong(
                     row -> row.getGeneration().getNumber())
@@ -27,6 +28,7 @@ final class KeyMerge {
     private final SharingRow saved;
     private final List<GenerationRow> savedRows;
     private final SharingId id;
+    private final KeyId keyId;
     private final List<String> notes;
 
     KeyMerge(Sql sql, ShareSealer vault, BackupKey key, List<String> notes) {
@@ -35,74 +37,104 @@ final class KeyMerge {
         this.saved = key.getKey();
         this.savedRows = key.getGenerationsList();
         this.id = SharingId.of(saved);
+        this.keyId = KeyId.of(saved);
         this.notes = notes;
     }
 
     void run() {
         SharingRow live = SharingTable.find(sql, id).orElse(null);
-        boolean absent = live == null || live.getDeleted();
-        if (absent
+        SharingRow key = SharingTable.of(sql, keyId).stream().findFirst().orElse(null);
+        SharingRow named = key == null ? saved : key;
+        if ((key == null || key.getDeleted())
                 && !saved.getDeleted()
-                && SharingTable.named(sql, id.client(), saved.getName()).isPresent()) {
+                && SharingTable.owned(sql, named.getOwner(), named.getKeyName()).isPresent()) {
             note("was not restored: another key has its name. Restore into a new folder to reach it.");
             return;
         }
-        if (live != null && !isSameKey(live) && !repairRow(live)) {
+        if ((key != null && !key.getPublicKey().equals(saved.getPublicKey()))
+                || (live != null && !isSameSharing(live) && !repairRow(live))) {
             note("was not restored: another key has its id. Restore into a new folder to reach it.");
             return;
         }
-        if (live == null) {
+        if (key == null) {
             KeyTable.insert(sql, saved);
-            KeyTable.setControls(sql, id, saved.getControls());
+            KeyTable.setControls(sql, keyId, saved.getControls());
         } else {
-            mergeGuard(live.getControls());
-            if (live.getDeleted() && !saved.getDeleted()) {
-                KeyTable.setDeleted(sql, id, false);
-                note("was deleted after the backup, and is back.");
-            } else if (saved.getDeleted() && !live.getDeleted()) {
-                note("is deleted in the backup, and was kept.");
+            mergeKey(key);
+            if (live == null) {
+                SharingTable.insert(sql, saved);
+            } else {
+                mergeLock(live);
             }
         }
-        savedRows.stream().filter(copy -> !BackupFile.isDamaged(copy)).forEach(this::repair);
+        savedRows.forEach(this::repair);
         mergeGenerations();
     }
 
     /** Puts the backup's copy in place of a share that no longer opens. Whether it is committed stays as it is here. */
     private void repair(GenerationRow copy) {
-        Optional<GenerationRow> damaged = GenerationTable.find(sql, id, copy.getGeneration())
-                .filter(held -> held.getCreatedMillis() == copy.getCreatedMillis() && !vault.opens(sql, saved, held));
+        Optional<GenerationRow> damaged =
+                GenerationTable.find(sql, id, copy.getGeneration())
+                        .map(List::of)
+                        .orElseGet(() -> GenerationTable.of(sql, id))
+                        .stream()
+                        .filter(held -> BackupRows.isCopyOf(copy, held) && !vault.opens(sql, saved, held))
+                        .findFirst();
         if (damaged.isPresent()) {
-            GenerationTable.erase(sql, id, copy.getGeneration());
-            insert(damaged.get().toBuilder(), copy);
-            note("had a damaged share of generation " + copy.getGeneration().getNumber() + ", which is repaired.");
+            GenerationTable.erase(sql, id, damaged.get().getGeneration());
+            insert(damaged.get().toBuilder().setGeneration(copy.getGeneration()), copy);
+            noteOfSharing(
+                    "had a damaged share of generation " + copy.getGeneration().getNumber() + ", which is repaired.");
         }
     }
 
-    /** Replaces a key's row if it is damaged, which shows in that its shares open only under the backup's row. */
+    /** Replaces a sharing's row if it is damaged, which shows in that its shares open only under the backup's row. */
     private boolean repairRow(SharingRow live) {
-        boolean damaged = GenerationTable.of(sql, id).stream()
-                .anyMatch(row -> !vault.opens(sql, live, row) && vault.opens(sql, saved, row));
-        boolean nameTaken = SharingTable.named(sql, id.client(), saved.getName())
-                .filter(other -> !other.getId().equals(id.id()))
-                .isPresent();
-        if (!damaged || nameTaken) {
-            return false;
+        boolean damaged = KeyId.of(live).equals(keyId)
+                && GenerationTable.of(sql, id).stream()
+                        .anyMatch(row -> !vault.opens(sql, live, row) && vault.opens(sql, saved, row));
+        if (damaged) {
+            SharingTable.setNameAndDescription(sql, saved);
+            noteOfSharing("had a damaged name or description, which is repaired.");
         }
-        SharingTable.remove(sql, id);
-        KeyTable.insert(sql, saved.toBuilder().setDeleted(live.getDeleted()).build());
-        note("had a damaged name or description, which is repaired.");
-        return true;
+        return damaged;
     }
 
-    private boolean isSameKey(SharingRow live) {
-        return live.getName().equals(saved.getName())
-                && live.getDescription().equals(saved.getDescription())
-                && live.getPublicKey().equals(saved.getPublicKey());
+    private boolean isSameSharing(SharingRow live) {
+        return KeyId.of(live).equals(keyId)
+                && live.getName().equals(saved.getName())
+                && live.getDescription().equals(saved.getDescription());
     }
 
-    private void mergeGuard(KeyControls live) {
+    private void mergeKey(SharingRow live) {
+        mergeControls(afterLaterUnlock(live.getControls()));
+        if (live.getDeleted() && !saved.getDeleted()) {
+            KeyTable.setDeleted(sql, keyId, false);
+            note("was deleted after the backup, and is back.");
+        } else if (saved.getDeleted() && !live.getDeleted()) {
+            note("is deleted in the backup, and was kept.");
+        }
+        if (!DamagedKeys.name(live).equals(DamagedKeys.name(saved))) {
+            note("is " + DamagedKeys.name(live) + " here, and stays so.");
+        }
+    }
+
+    /** A backup from after an unlock already counts the failures behind the lock here, which must not count twice. */
+    private KeyControls afterLaterUnlock(KeyControls live) {
+        KeyControls later = saved.getControls();
+        if (later.getUnlocks() <= live.getUnlocks() || later.getMinEpoch() < live.getEpoch()) {
+            return live;
+        }
+        return live.toBuilder()
+                .clearLockReason()
+                .clearLockMayHaveLeaked()
+                .clearStrikes()
+                .build();
+    }
+
+    private void mergeControls(KeyControls live) {
         KeyControls merged = LockoutRules.merge(live, saved.getControls());
-        KeyTable.setControls(sql, id, merged);
+        KeyTable.setControls(sql, keyId, merged);
         if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(saved.getControls())) {
             note("stays locked.");
         }
@@ -111,6 +143,17 @@ final class KeyMerge {
         }
         if (merged.hasPerHour() && !live.hasPerHour()) {
             note("has the backup's hourly limit again.");
+        }
+    }
+
+    /** Takes the backup's lock only if this store has never seen it, and so cannot have lifted it. */
+    private void mergeLock(SharingRow live) {
+        if (!live.getLockReason().isEmpty() && saved.getLockReason().isEmpty()) {
+            noteOfSharing("stays locked.");
+        }
+        if (saved.getLockEpoch() > live.getLockEpoch()) {
+            String reason = live.getLockReason().isEmpty() ? saved.getLockReason() : live.getLockReason();
+            SharingTable.setLock(sql, id, reason, saved.getLockEpoch());
         }
     }
 
@@ -143,11 +186,11 @@ final class KeyMerge {
         if (active.isPresent() && !saved.getDeleted()) {
             long number = active.get().getGeneration().getNumber();
             if (added) {
-                note("moved on from generation " + number + ", which still signs until the next refresh.");
+                noteOfSharing("moved on from generation " + number + ", which still signs until the next refresh.");
             } else if (active(savedRows)
                     .filter(row -> AGE.compare(row, active.get()) >= 0)
                     .isEmpty()) {
-                note("keeps generation " + number + ", which is newer than the backup's.");
+                noteOfSharing("keeps generation " + number + ", which is newer than the backup's.");
             }
         }
     }
@@ -167,14 +210,18 @@ final class KeyMerge {
     }
 
     private void note(String text) {
-        notes.add("Key " + id.client() + "/" + saved.getName() + " " + text);
+        notes.add("Key " + DamagedKeys.name(saved) + " " + text);
     }
 
-    private static boolean isNewer(GenerationRow row, Optional<GenerationRow> active) {
+    private void noteOfSharing(String text) {
+        note(id.client().equals(saved.getOwner()) ? text : "(for " + id.client() + ") " + text);
+    }
+
+    static boolean isNewer(GenerationRow row, Optional<GenerationRow> active) {
         return active.isEmpty() || AGE.compare(row, active.get()) > 0;
     }
 
-    private static Optional<GenerationRow> active(List<GenerationRow> rows) {
+    static Optional<GenerationRow> active(List<GenerationRow> rows) {
         return rows.stream()
                 .filter(row -> row.getPosition() > 0)
                 .max(Comparator.comparingLong(GenerationRow::getPosition));

@@ -15,17 +15,17 @@ import java.util.function.Function;
 
 /** Walks whole tables a page at a time, so that their size does not matter. */
 final class Pages {
-    private static final int KEYS = 100;
+    private static final int SHARINGS = 100;
     private static final int ROWS = 1000;
 
     private Pages() {}
 
-    static void keys(Sql sql, Consumer<List<SharingRow>> each) {
-        keys(last -> SharingTable.after(sql, last, KEYS), each);
+    static void sharings(Sql sql, Consumer<List<SharingRow>> each) {
+        sharings(last -> SharingTable.after(sql, last, SHARINGS), each);
     }
 
-    static void keys(Database database, Consumer<List<SharingRow>> each) {
-        keys(last -> database.read(sql -> SharingTable.after(sql, last, KEYS)), each);
+    static void sharings(Database database, Consumer<List<SharingRow>> each) {
+        sharings(last -> database.read(sql -> SharingTable.after(sql, last, SHARINGS)), each);
     }
 
     static void fences(Sql sql, Consumer<List<FenceRow>> each) {
@@ -39,7 +39,7 @@ final class Pages {
                 each);
     }
 
-    private static void keys(Function<SharingRow, List<SharingRow>> after, Consumer<List<SharingRow>> each) {
+    private static void sharings(Function<SharingRow, List<SharingRow>> after, Consumer<List<SharingRow>> each) {
         walk(SharingRow.getDefaultInstance(), after, each);
     }
 

@@ -16,6 +16,7 @@ import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.store.ClientBackup;
 import dev.halfkey.proto.store.HeldGeneration;
+import dev.halfkey.proto.store.HeldSharing;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.runtime.ShareCache;
@@ -24,6 +25,7 @@ import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +35,19 @@ import java.util.Optional;
 public final class Recovery {
     private static final int MAX_CLIENT_BACKUP_BYTES = 1 << 30;
 
+    /**
+     * One sharing, whose shares combine with no other's.
+     *
+     * @param servers their shares by generation and server, so that two backups of one server count once
+     */
+    private record Sharing(
+            KeyInfo key, List<HeldGeneration> held, Map<Generation, Map<ByteString, ServerShare>> servers) {}
+
     private final KeyRecord saved;
     private final KeyInfo key;
 
-    /** The servers' shares by generation and server, so that two backups of one server count once. */
-    private final Map<Generation, Map<ByteString, ServerShare>> shares = new HashMap<>();
+    /** The client's sharings of the key, newest first. */
+    private final List<Sharing> sharings = new ArrayList<>();
 
     private boolean damaged;
 
@@ -51,6 +61,10 @@ public final class Recovery {
                         ErrorCode.NOT_FOUND,
                         "The backup " + clientBackup + " has no key named " + name + ". Check the name."));
         key = Suites.read(saved.getKey());
+        for (HeldSharing older : saved.getOlderSharingsList()) {
+            sharings.add(0, new Sharing(Suites.read(older.getKey()), older.getGenerationsList(), new HashMap<>()));
+        }
+        sharings.add(0, new Sharing(key, saved.getGenerationsList(), new HashMap<>()));
     }
 
     /** Returns the key's description. */
@@ -62,25 +76,16 @@ public final class Recovery {
     public void add(Path serverBackup, char[] passphrase) {
         BackupFile backup = BackupFile.open(serverBackup, passphrase);
         ByteString server = backup.head().getSecrets().getIdentity().getPublicKey();
-        backup.forEach(chunk -> chunk.getKeysList().stream()
-                .filter(found -> found.getKey().getId().equals(key.id())
-                        && ShareCache.description(found.getKey()).equals(key.describe()))
-                .forEach(found -> add(server, found)));
+        backup.forEach(chunk ->
+                chunk.getKeysList().forEach(found -> sharings.forEach(sharing -> add(sharing, server, found))));
     }
 
     /** Returns the private key at a path, from the newest generation of which there are enough shares. */
     public Scalar privateKey(KeyPath path) {
-        for (int i = saved.getGenerationsCount() - 1; i >= 0; i--) {
-            HeldGeneration held = saved.getGenerations(i);
-            List<ServerShare> servers = List.copyOf(
-                    shares.getOrDefault(held.getGeneration(), Map.of()).values());
-            ClientShare client = clientShare(held);
-            Optional<Scalar> root =
-                    servers.isEmpty() ? Optional.empty() : key.suite().recombine(key, client, servers);
-            if (root.isPresent()) {
-                return root.get()
-                        .add(DerivedKey.of(client.publicKey(), client.chainCode(), path)
-                                .tweak());
+        for (Sharing sharing : sharings) {
+            Optional<Scalar> found = privateKey(sharing, path);
+            if (found.isPresent()) {
+                return found.get();
             }
         }
         if (damaged) {
@@ -90,8 +95,10 @@ public final class Recovery {
                             + " was damaged when its backup was taken. Use a backup from before the damage.");
         }
         int needed = key.suite().sharesToRecover(key.roster()) - (key.roster().clientHoldsShare() ? 1 : 0);
-        if (saved.getGenerationsList().stream().noneMatch(held -> shares.containsKey(held.getGeneration()))
-                && !shares.isEmpty()) {
+        if (sharings.stream()
+                .anyMatch(sharing -> !sharing.servers().isEmpty()
+                        && sharing.held().stream()
+                                .noneMatch(held -> sharing.servers().containsKey(held.getGeneration())))) {
             throw new SigningException(
                     ErrorCode.STALE_SHARE,
                     "The backups hold different generations of " + saved.getName()
@@ -101,20 +108,46 @@ public final class Recovery {
                 + " of its servers, taken since its last refresh.");
     }
 
-    private void add(ByteString server, BackupKey found) {
+    private Optional<Scalar> privateKey(Sharing sharing, KeyPath path) {
+        for (int i = sharing.held().size() - 1; i >= 0; i--) {
+            HeldGeneration held = sharing.held().get(i);
+            List<ServerShare> servers = List.copyOf(sharing.servers()
+                    .getOrDefault(held.getGeneration(), Map.of())
+                    .values());
+            ClientShare client = clientShare(sharing.key(), held);
+            Optional<Scalar> root = servers.isEmpty()
+                    ? Optional.empty()
+                    : sharing.key().suite().recombine(sharing.key(), client, servers);
+            if (root.isPresent()) {
+                return Optional.of(root.get()
+                        .add(DerivedKey.of(client.publicKey(), client.chainCode(), path)
+                                .tweak()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void add(Sharing sharing, ByteString server, BackupKey found) {
+        if (!found.getKey().getId().equals(sharing.key().id())
+                || !ShareCache.description(found.getKey()).equals(sharing.key().describe())) {
+            return;
+        }
         damaged |= !BackupFile.isWhole(found);
         found.getGenerationsList().stream()
                 .filter(row -> !BackupFile.isDamaged(row))
-                .forEach(row -> shares.computeIfAbsent(row.getGeneration(), unused -> new HashMap<>())
+                .forEach(row -> sharing.servers()
+                        .computeIfAbsent(row.getGeneration(), unused -> new HashMap<>())
                         .put(
                                 server,
                                 ShareCache.decode(
-                                        found.getKey(), key, row.getShare().toByteArray())));
+                                        found.getKey(),
+                                        sharing.key(),
+                                        row.getShare().toByteArray())));
     }
 
-    private ClientShare clientShare(HeldGeneration held) {
+    private ClientShare clientShare(KeyInfo info, HeldGeneration held) {
         try {
-            return key.suite().clientShare(key, held.getShare().toByteArray());
+            return info.suite().clientShare(info, held.getShare().toByteArray());
         } catch (Abort e) {
             throw SealedFormat.CLIENT_BACKUP.damaged("of " + saved.getName(), "holds an unreadable share");
         }

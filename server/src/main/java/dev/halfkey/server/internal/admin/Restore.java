@@ -40,7 +40,7 @@ public final class Restore {
      * What the operator should know.
      *
      * @param notes a line for each thing that is other than the backup has it
-     * @param damaged the keys that are damaged both in the backup and here
+     * @param damaged the keys that are still damaged, because the backup has no good copy
      */
     public record Result(List<String> notes, List<String> damaged) {}
 
@@ -86,7 +86,28 @@ public final class Restore {
         if (!damaged.isEmpty()) {
             notes.add(DamagedKeys.describe(damaged) + " The backup has no good copy.");
         }
-        return new Result(List.copyOf(notes), List.copyOf(damaged));
+        return new Result(
+                notes.stream().distinct().toList(), damaged.stream().distinct().toList());
+    }
+
+    /**
+     * Lets a store be used although a restore into it is unfinished. The keys that it has restored are safe to use,
+     * since they came after all that restricts them.
+     *
+     * @return when the backup of that restore was taken
+     */
+    public static Instant abandon(Store store) {
+        return store.database().write(Scope.ALL, sql -> {
+            Instant taken = RestoreState.abandon(sql)
+                    .orElseThrow(() -> Control.bad("No restore into "
+                            + store.keyFile().dir() + " is unfinished. Check the server's folder and database."));
+            AuditTable.add(
+                    sql,
+                    AuditRow.newBuilder().setAction("restore"),
+                    AuditTable.ABORTED,
+                    "abandoned backup of " + taken);
+            return taken;
+        });
     }
 
     private List<String> mergeKeys(Sql sql, BackupChunk chunk) {
@@ -99,7 +120,6 @@ public final class Restore {
 
     private List<String> stillDamaged(Sql sql, BackupChunk chunk) {
         return chunk.getKeysList().stream()
-                .filter(saved -> !BackupFile.isWhole(saved))
                 .flatMap(saved -> SharingTable.find(sql, SharingId.of(saved.getKey())).stream())
                 .filter(key -> store.vault().isDamaged(sql, key))
                 .map(DamagedKeys::name)

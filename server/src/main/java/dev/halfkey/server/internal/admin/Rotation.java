@@ -25,28 +25,34 @@ import java.util.Set;
  * it is, and so does the key that sealed it, without which the share could never be salvaged.
  */
 public record Rotation(Store store) {
-    /** Adds a new key to the key file, unless a rotation to its last is yet to be finished. */
-    public void stage() {
-        store.keyFile().exclusively(() -> {
+    /** Adds a new key to the key file, unless a rotation to its last is yet to be finished. Tells whether it did. */
+    public boolean stage() {
+        return store.keyFile().exclusively(() -> {
             ServerSecrets secrets = store.keyFile().read();
-            if (store.database().read(sql -> isFinished(sql, last(secrets)))) {
+            boolean finished = store.database().read(sql -> isFinished(sql, last(secrets)));
+            if (finished) {
                 store.keyFile()
                         .write(secrets.toBuilder()
                                 .addMasterKeys(store.randomBytes(SealingKey.LENGTH))
                                 .build());
             }
-            return true;
+            return finished;
         });
     }
 
-    /** Seals every share under the last key of the key file, erases the others, and reports damaged shares. */
-    public void rotate() {
+    /**
+     * Seals every share under the last key of the key file, erases the others, and reports damaged shares.
+     *
+     * @return false if that key already sealed new shares, so that this only finished an earlier rotation
+     */
+    public boolean rotate() {
+        ByteString before = store.database().read(ShareSealer::current);
         if (!store.database().isShared()) {
             stage();
         }
         ByteString target = store.keyFile().exclusively(this::switchOver);
         List<String> damaged = new ArrayList<>();
-        Pages.keys(
+        Pages.sharings(
                 store.database(), page -> damaged.addAll(store.database().write(Scope.ALL, sql -> reseal(sql, page))));
         store.keyFile().exclusively(() -> retire(target));
         store.database().change(Scope.of(""), sql -> Control.record(sql, "rotate", "", "master key"));
@@ -56,6 +62,7 @@ public record Rotation(Store store) {
                 "Every other share is under the new master key. An old key stays in "
                         + store.keyFile().path()
                         + " while a damaged share is under it: restore a backup to repair that, then rotate again.");
+        return !ShareSealer.idOf(target).equals(before);
     }
 
     private ByteString switchOver() {
@@ -100,8 +107,11 @@ public record Rotation(Store store) {
         ServerSecrets secrets = store.keyFile().read();
         List<ByteString> keys = secrets.getMasterKeysList();
         List<ByteString> inUse = store.database().read(GenerationTable::masterKeysInUse);
+        // A share whose record of its master key is damaged could be under any of them.
+        boolean unknown = !keys.stream().map(ShareSealer::idOf).toList().containsAll(inUse);
         List<ByteString> kept = keys.stream()
-                .filter(key -> keys.indexOf(key) >= keys.indexOf(target) || inUse.contains(ShareSealer.idOf(key)))
+                .filter(key ->
+                        unknown || keys.indexOf(key) >= keys.indexOf(target) || inUse.contains(ShareSealer.idOf(key)))
                 .toList();
         // A key must not be erased on the strength of a commit that a failover could take back.
         store.database().awaitDurable();
@@ -121,7 +131,7 @@ public record Rotation(Store store) {
         }
         List<SharingRow> unfinished = new ArrayList<>();
         if (!GenerationTable.masterKeysInUse(sql).stream().allMatch(id::equals)) {
-            Pages.keys(
+            Pages.sharings(
                     sql,
                     page -> page.stream()
                             .filter(key -> needsResealing(sql, key, id))

@@ -134,10 +134,7 @@ final class AuditCommand extends ListCommand<AuditEntry> {
         AuditQuery query = client == null ? AuditQuery.all() : AuditQuery.all().client(client);
         if (key != null && key.contains("/")) {
             KeyName name = KeyName.parse(key);
-            if (client != null && !client.equals(name.client())) {
-                throw Values.bad("--client and --key name different clients. Leave out --client.");
-            }
-            query = query.client(name.client()).key(name.key());
+            query = query.key(name.client(), name.key());
         } else if (key != null) {
             query = query.key(key);
         }

@@ -5,6 +5,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.common.Text;
 import dev.halfkey.common.UserFolder;
 import dev.halfkey.server.ServerAdmin;
+import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
 import java.io.BufferedWriter;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
@@ -190,11 +192,21 @@ public final class Main {
         String url = jdbcUrl();
         try (Store store = Store.openExisting(dir(), url)) {
             if (store.isHalfRestored()) {
-                say("Warning: a restore into " + dir() + " is unfinished. Wait for it, or repeat it.");
+                say("Warning: a restore into " + dir() + " is unfinished. Wait for it, or repeat it. If its backup is"
+                        + " lost, see 'halfkey-server restore --help'.");
             }
         }
         try (ServerAdmin admin = ServerAdmin.open(dir(), url)) {
             work.accept(admin);
+        }
+    }
+
+    /** Does as {@link #withAdmin}, for work that the public API does not offer or report on. */
+    <T> T withStore(Function<Store, T> work) {
+        try (Store store = Store.openExisting(dir(), jdbcUrl())) {
+            return work.apply(store);
+        } catch (StoreFailure e) {
+            throw e.forOperator();
         }
     }
 
@@ -234,7 +246,8 @@ public final class Main {
             return failed(Values.bad("A path has a character that this locale cannot encode. Set LC_ALL=C.UTF-8."));
         }
         if (failure instanceof SigningException known) {
-            say("halfkey-server: " + known.getMessage());
+            String advice = known.getCause() instanceof Store.NoSqliteFile ? " The URL goes in --db." : "";
+            say("halfkey-server: " + known.getMessage() + advice);
             return known.code().exitCode();
         }
         say("halfkey-server: Internal error: " + failure + ". Please report it.");

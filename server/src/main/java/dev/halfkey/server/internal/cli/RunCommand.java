@@ -92,7 +92,10 @@ final class RunCommand extends Subcommand {
     @Nullable
     Integer maxTicketsPerClient;
 
-    @Option(names = "--max-keys-per-client", paramLabel = "N", description = "Deleted ones included. Default: 100000.")
+    @Option(
+            names = "--max-keys-per-client",
+            paramLabel = "N",
+            description = "Deleted ones included. Default: 10000000.")
     @Nullable
     Integer maxKeysPerClient;
 

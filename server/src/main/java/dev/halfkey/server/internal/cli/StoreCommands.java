@@ -2,10 +2,11 @@ package dev.halfkey.server.internal.cli;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
-import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Restore;
+import dev.halfkey.server.internal.admin.Rotation;
 import dev.halfkey.server.internal.store.MasterKeyFile;
+import dev.halfkey.server.internal.store.Store;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -59,11 +60,31 @@ final class StoreCommands {
             },
             footer = "  halfkey-server restore server.backup --dir /var/lib/halfkey")
     static final class RestoreBackup extends Sealed {
-        @Parameters(paramLabel = "FILE", description = "The backup.")
-        Path file = Path.of("");
+        @Parameters(paramLabel = "FILE", arity = "0..1", description = "The backup.")
+        @Nullable
+        Path backupFile;
+
+        @Option(
+                names = "--abandon",
+                description = "In place of FILE, gives up an unfinished restore whose backup is lost. The server can"
+                        + " then start with what was restored so far.")
+        boolean abandon;
 
         @Override
         void run(Main main) {
+            if (abandon == (backupFile != null)) {
+                throw Values.bad("Give either the backup's FILE or --abandon. See 'halfkey-server restore --help'.");
+            }
+            if (backupFile != null) {
+                restore(main, backupFile);
+                return;
+            }
+            main.say("Abandoned the restore of the backup of " + main.withStore(Restore::abandon) + ". Its keys,"
+                    + " revocations, locks and limits may be missing. Restore the latest backup that you have, and"
+                    + " check 'halfkey-server keys' and 'clients'.");
+        }
+
+        private void restore(Main main, Path file) {
             BackupFile backup =
                     main.passphrases.ofBackup(passphraseFile, file, passphrase -> BackupFile.open(file, passphrase));
             Restore.Result result = main.mayMakeServer(() -> Restore.run(main.dir(), main.jdbcUrl(), backup));
@@ -92,18 +113,24 @@ final class StoreCommands {
 
         @Override
         void run(Main main) {
-            main.withAdmin(stage ? ServerAdmin::stageMasterKey : Rotate::rotate);
+            boolean isNew = main.withStore(store -> stage ? new Rotation(store).stage() : rotate(store));
             Path file = new MasterKeyFile(main.dir()).path();
-            main.say(
-                    stage
-                            ? "Staged a new master key. Copy " + file
-                                    + " to every node, then run 'halfkey-server rotate'."
-                            : "Rotated the master key. Replace every copy of " + file + ", and take a new backup.");
+            if (stage) {
+                main.say((isNew
+                                ? "Staged a new master key."
+                                : "Made no new master key: an earlier rotation is unfinished.")
+                        + " Copy " + file + " to every node, then run 'halfkey-server rotate'.");
+            } else {
+                main.say((isNew
+                                ? "Rotated the master key."
+                                : "Finished an earlier rotation, and made no new master key: rotate again for one.")
+                        + " Replace every copy of " + file + ", and take a new backup.");
+            }
         }
 
-        private static void rotate(ServerAdmin admin) {
+        private static boolean rotate(Store store) {
             try {
-                admin.rotateMasterKey();
+                return new Rotation(store).rotate();
             } catch (SigningException e) {
                 throw e.code().equals(ErrorCode.BAD_INPUT)
                         ? Values.bad(e.getMessage() + " To stage one, run 'halfkey-server rotate --stage'.")

@@ -70,7 +70,7 @@ final class AuditSearch {
                 text.append(" (?").append(", ?".repeat(prefixes.size() - 1)).append(')');
                 values.addAll(prefixes);
             } else {
-                values.add(value);
+                values.addAll(Collections.nCopies(filter == Filter.OWNER ? 2 : 1, value));
             }
         });
         Object since = filters.get(Filter.SINCE);

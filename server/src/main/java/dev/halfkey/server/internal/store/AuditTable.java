@@ -31,6 +31,9 @@ public final class AuditTable {
         CLIENT("client = ?"),
         /** The key's name. */
         KEY("key_name = ?"),
+        /** The key's owner at present, or its creator's own rows. */
+        OWNER("(client = ? AND creator = '' OR EXISTS (SELECT 1 FROM keys k WHERE k.owner = ? AND k.id = audit.key_id"
+                + " AND k.creator = COALESCE(NULLIF(audit.creator, ''), audit.client)))"),
         /** The action. */
         ACTION("action = ?"),
         /** The outcome. */
@@ -105,6 +108,12 @@ public final class AuditTable {
     /** Does the same, for a first sharing. */
     public static Optional<Long> timeOf(Sql sql, SharingId first, long ordinal) {
         return timeOf(sql, first.asFirstSharing(), ordinal);
+    }
+
+    /** Tells whether any row is about a key that its client did not create. */
+    public static boolean hasOtherUsers(Sql sql) {
+        return sql.one("SELECT 1 FROM audit WHERE creator <> '' LIMIT 1", Sql.Columns::count)
+                .isPresent();
     }
 
     /** Returns the id of the last row, or 0. */

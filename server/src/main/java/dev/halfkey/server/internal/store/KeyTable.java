@@ -45,6 +45,12 @@ public final class KeyTable {
         SharingTable.insert(sql, key);
     }
 
+    /** Counts the keys that are not deleted. */
+    public static long liveCount(Sql sql) {
+        return sql.one("SELECT COUNT(*) FROM keys WHERE NOT deleted", Sql.Columns::number)
+                .orElseThrow();
+    }
+
     /** Replaces a key's controls. */
     public static void setControls(Sql sql, KeyId key, KeyControls controls) {
         sql.update(

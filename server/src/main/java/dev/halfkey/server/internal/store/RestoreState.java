@@ -22,7 +22,7 @@ public final class RestoreState {
         return new SigningException(
                 ErrorCode.DAMAGED_STORE,
                 "A restore into " + dir + " is unfinished, so keys and limits may be missing. Wait for it to end, or"
-                        + " repeat the restore if it was cut short.");
+                        + " repeat the restore if it was cut short. If its backup is lost, abandon the restore.");
     }
 
     /** Tells whether a backup later than this one has been restored. */
@@ -42,6 +42,13 @@ public final class RestoreState {
         }
     }
 
+    /** Stops waiting for an unfinished restore, if there is one, and returns when its backup was taken. */
+    public static Optional<Instant> abandon(Sql sql) {
+        Optional<Long> backupMillis = time(sql, SettingsTable.RESTORING);
+        SettingsTable.remove(sql, SettingsTable.RESTORING);
+        return backupMillis.map(Instant::ofEpochMilli);
+    }
+
     /** Records that a restore begins. An earlier backup cannot stand in for one whose restore is unfinished. */
     static void begin(Sql sql, long backupMillis) {
         Optional<Long> later = laterUnfinished(sql, backupMillis);
@@ -49,7 +56,8 @@ public final class RestoreState {
             throw new SigningException(
                     ErrorCode.DAMAGED_STORE,
                     "The restore of a later backup, taken at " + Instant.ofEpochMilli(later.get())
-                            + ", is unfinished. First repeat that restore, or restore a backup that is later still.");
+                            + ", is unfinished. First repeat that restore, or restore a backup that is later still."
+                            + " If it is lost, abandon the restore.");
         }
         SettingsTable.put(sql, SettingsTable.RESTORING, Long.toString(backupMillis));
     }

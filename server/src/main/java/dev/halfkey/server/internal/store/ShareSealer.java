@@ -11,6 +11,7 @@ import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -82,7 +83,7 @@ public final class ShareSealer {
         return share.isPresent();
     }
 
-    /** Tells whether any share of a key is damaged. */
+    /** Tells whether any share of a sharing is damaged. */
     public boolean isDamaged(Sql sql, SharingRow key) {
         return GenerationTable.of(sql, SharingId.of(key)).stream().anyMatch(row -> !opens(sql, key, row));
     }
@@ -108,15 +109,22 @@ public final class ShareSealer {
         return Optional.ofNullable(keys.get(id));
     }
 
-    /** Without this, whoever can write to the database could move a share to another owner, name or generation. */
-    private static byte[] binding(SharingRow key, Generation generation) {
-        List<ByteString> fields = List.of(
+    /**
+     * Without this, whoever can write to the database could move a share to another client, name or generation, or to
+     * a key with looser controls. A first sharing's client and id already name its key.
+     */
+    private static byte[] binding(SharingRow sharing, Generation generation) {
+        List<ByteString> fields = new ArrayList<>(List.of(
                 ByteString.copyFromUtf8("halfkey server share"),
-                key.getClientBytes(),
-                key.getId(),
-                key.getNameBytes(),
-                key.getDescription(),
-                generation.getId());
+                sharing.getClientBytes(),
+                sharing.getId(),
+                sharing.getNameBytes(),
+                sharing.getDescription(),
+                generation.getId()));
+        if (!SharingTable.isFirst(sharing)) {
+            fields.add(sharing.getCreatorBytes());
+            fields.add(sharing.getKeyId());
+        }
         int length =
                 fields.stream().mapToInt(field -> Integer.BYTES + field.size()).sum();
         ByteBuffer binding = ByteBuffer.allocate(length + Long.BYTES);

@@ -41,6 +41,12 @@ public final class SharingTable {
 
     private SharingTable() {}
 
+    /** Tells whether a sharing is the one that its key was created with. */
+    public static boolean isFirst(SharingRow sharing) {
+        return KeyId.of(KeyTable.withDefaults(sharing))
+                .equals(SharingId.of(sharing).asFirstSharing());
+    }
+
     /** Reads a client, its sharing, the key and one generation, in one query. It is empty for an unknown client. */
     public static Optional<Status> status(Sql sql, SharingId sharing, Generation generation) {
         return sql.one(

@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 public record Store(MasterKeyFile keyFile, Identity identity, Database database, ShareSealer vault, SecureRandom random)
         implements AutoCloseable {
 
+    /** The cause of the failure to open a folder that has no SQLite file, when no other database was named. */
+    public static final class NoSqliteFile extends Exception {
+        private static final long serialVersionUID = 1L;
+    }
+
     /** Opens a store to serve from, and makes it on first use. It is refused while a restore is unfinished. */
     public static Store open(Path dir, @Nullable String jdbcUrl) {
         Store store = openForAdmin(dir, jdbcUrl);

@@ -14,6 +14,7 @@ import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.database.StoreFailure;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,7 +139,7 @@ final class StoreOpener {
             throw wrongKeyFile(dir);
         }
         if (owner.isEmpty()) {
-            setOwner(sql, held);
+            setOwner(sql, held, held.getMasterKeys(0));
         }
         vault.requireCurrentKey(sql);
         return held;
@@ -159,29 +160,32 @@ final class StoreOpener {
             held = restored;
         }
         if (owner.isEmpty() || (unused && !sameServer)) {
-            setOwner(sql, held);
+            // A backup can hold an old master key too, which must not pass for one that is being rotated away from.
+            setOwner(sql, held, held.getMasterKeys(held.equals(restored) ? held.getMasterKeysCount() - 1 : 0));
         }
         claim(sql, held);
         RestoreState.begin(sql, backup.getCreatedMillis());
         return held;
     }
 
-    private static void setOwner(Sql sql, ServerSecrets secrets) {
+    private static void setOwner(Sql sql, ServerSecrets secrets, ByteString masterKey) {
         SettingsTable.put(sql, SettingsTable.PIN, pin(secrets));
         SettingsTable.remove(sql, SettingsTable.NEW_PIN);
         RestoreState.forget(sql);
-        ShareSealer.setCurrent(sql, secrets.getMasterKeys(0));
+        ShareSealer.setCurrent(sql, masterKey);
     }
 
     private SigningException emptied() {
-        boolean missing = sqlite && Files.notExists(sqliteFile(dir));
+        String start = "The folder " + dir + " has a master key, but ";
+        if (sqlite && Files.notExists(sqliteFile(dir))) {
+            return new SigningException(
+                    ErrorCode.DAMAGED_STORE,
+                    start + "no halfkey.db. Give the URL of its PostgreSQL database, or restore a backup.",
+                    new Store.NoSqliteFile());
+        }
         return new SigningException(
                 ErrorCode.DAMAGED_STORE,
-                "The folder " + dir + " has a master key, but "
-                        + (missing
-                                ? "no halfkey.db. Name its PostgreSQL database with --db,"
-                                : "the database is empty. Check that it is the right database,")
-                        + " or restore a backup.");
+                start + "the database is empty. Check that it is the right database, or restore a backup.");
     }
 
     private SigningException anotherServer() {

@@ -163,7 +163,7 @@ class BackupTest {
     }
 
     @Test
-    void restore_overADamagedShare_mendsItAndKeepsLaterKeys() {
+    void restore_overADamagedShare_repairsItAndKeepsLaterKeys() {
         try (Store store = Store.open(dir.resolve("live"), null)) {
             Rows.addKey(store, "k");
             Rows.addGeneration(store, "k", 2, false);

@@ -33,7 +33,14 @@ class DamagedShareTest extends Shell {
     }
 
     @ParameterizedTest
-    @CsvSource({"SQLITE, share", "POSTGRES, share", "SQLITE, master key id", "SQLITE, description"})
+    @CsvSource({
+        "SQLITE, share",
+        "POSTGRES, share",
+        "SQLITE, master key id",
+        "SQLITE, description",
+        "SQLITE, generation id",
+        "SQLITE, generation number"
+    })
     void backup_savesHealthyKeysAndKeepsTheGoodCopy_whichRepairsTheKey(Backend backend, String part) {
         open(backend);
         ok("backup", "--out", file("backup"));
@@ -114,6 +121,32 @@ class DamagedShareTest extends Shell {
         assertEquals(List.of("good share 1"), Rows.shares(store, "good"));
     }
 
+    @Test
+    void backup_ofADamagedLaterShare_keepsTheFileWithTheOnlyGoodOne_whichRepairsNothing() throws IOException {
+        open(Backend.SQLITE);
+        ok("backup", "--out", file("backup"));
+        Files.copy(dir.resolve("backup"), dir.resolve("copy"));
+        Rows.addGeneration(store, "bad", 2, true);
+        Rows.erase(store, "bad", 1);
+        Backend.execute(serverDir(), url, "UPDATE generations SET share = zeroblob(40) WHERE number = 2");
+
+        fails(7, "choose another file", "backup", "--out", file("backup"));
+
+        assertEquals(-1, Files.mismatch(dir.resolve("backup"), dir.resolve("copy")));
+        assertEquals(7, execute("restore", file("backup")));
+    }
+
+    @Test
+    void rotate_whenAShareNamesAnUnknownMasterKey_erasesNone() {
+        open(Backend.SQLITE);
+        var old = store.keyFile().read().getMasterKeys(0);
+        damage("master key id");
+
+        fails(7, "alice/bad", "rotate");
+
+        assertEquals(old, store.keyFile().read().getMasterKeys(0));
+    }
+
     private void open(Backend backend) {
         url = backend.create();
         environment.put("HALFKEY_DB", url);
@@ -125,6 +158,15 @@ class DamagedShareTest extends Shell {
     private void damage(String part) {
         if (part.equals("description")) {
             Backend.execute(serverDir(), url, "UPDATE sharings SET description = x'ff' WHERE name = 'bad'");
+            return;
+        }
+        if (part.startsWith("generation")) {
+            String change = part.endsWith("id") ? "id = zeroblob(16)" : "number = 3";
+            Backend.execute(
+                    serverDir(),
+                    url,
+                    "UPDATE generations SET " + change
+                            + " WHERE sharing_id = (SELECT id FROM keys WHERE name = 'bad')");
             return;
         }
         GenerationRow row = row("bad");

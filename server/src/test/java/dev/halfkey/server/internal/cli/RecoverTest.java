@@ -8,19 +8,35 @@ import dev.halfkey.Curve;
 import dev.halfkey.KeySpec;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
+import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.math.Group;
+import dev.halfkey.internal.seal.SealedFormat;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.proto.store.ClientBackup;
+import dev.halfkey.proto.store.HeldSharing;
+import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.server.SigningServer;
 import dev.halfkey.server.internal.admin.KeyExport;
+import dev.halfkey.server.internal.admin.Recovery;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.server.testing.Rows;
 import dev.halfkey.testing.Independent;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyFactory;
+import java.security.SecureRandom;
 import java.security.Signature;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.crypto.Cipher;
 import javax.crypto.SecretKeyFactory;
@@ -117,6 +133,61 @@ class RecoverTest extends Shell {
         assertArrayEquals(
                 Independent.point(key.publicKey()),
                 group.multiplyBase(group.decodeScalar(scalar).orElseThrow()).encode());
+    }
+
+    @Test
+    void key_withSeveralSharings_comesFromWhicheverBothBackupsHold() throws Exception {
+        SigningKey key;
+        try (SigningServer server = start("server");
+                SigningClient client = client()) {
+            client.enroll(server.admin().invite("alice"));
+            key = client.createKey("k", KeySpec.of(Curve.P256));
+            client.backup(dir.resolve("client"), PASSPHRASE.toCharArray());
+        }
+        char[] passphrase = PASSPHRASE.toCharArray();
+        byte[] sealed = Files.readAllBytes(dir.resolve("client"));
+        KeyRecord first = ClientBackup.parseFrom(SealedFormat.CLIENT_BACKUP.open(sealed, passphrase, ""))
+                .getKeys(0);
+        KeyRecord second = first.toBuilder()
+                .setKey(first.getKey().toBuilder().setId(Rows.id("second").id()))
+                .build();
+        try (Store store = Store.open(serverDir(), null)) {
+            ok("backup", "--out", file("before"));
+            store.database().change(Scope.ALL, sql -> {
+                SharingRow owner = SharingTable.owned(sql, "alice", "k").orElseThrow();
+                GenerationRow row = GenerationTable.of(sql, SharingId.of(owner)).get(0);
+                SharingRow user = owner.toBuilder()
+                        .setClient("ci")
+                        .setId(second.getKey().getId())
+                        .setDescription(second.getKey().toByteString())
+                        .build();
+                SharingTable.insert(sql, user);
+                GenerationTable.insert(
+                        sql,
+                        SharingId.of(user),
+                        store.vault()
+                                .seal(sql, user, row.toBuilder(), store.vault().open(owner, row)));
+            });
+            ok("backup", "--out", file("after"));
+        }
+        KeyRecord both = second.toBuilder()
+                .addOlderSharings(
+                        HeldSharing.newBuilder().setKey(first.getKey()).addAllGenerations(first.getGenerationsList()))
+                .build();
+
+        for (var held : Map.of("after", second, "before", both).entrySet()) {
+            byte[] backup =
+                    ClientBackup.newBuilder().addKeys(held.getValue()).build().toByteArray();
+            Files.write(
+                    dir.resolve("client"), SealedFormat.CLIENT_BACKUP.seal(2, backup, passphrase, new SecureRandom()));
+            Recovery recovery = new Recovery("k", dir.resolve("client"), passphrase);
+            recovery.add(dir.resolve(held.getKey()), passphrase);
+            assertArrayEquals(
+                    Independent.point(key.publicKey()),
+                    Group.of(Curve.P256)
+                            .multiplyBase(recovery.privateKey(KeyPath.parse("m")))
+                            .encode());
+        }
     }
 
     private SigningServer start(String folder) {

@@ -100,14 +100,18 @@ class MigrationTest {
         }
     }
 
-    /** Makes the tables as 1.0.0 did. */
     private String firstRelease(Backend backend) {
+        return firstRelease(backend, file());
+    }
+
+    /** Makes the tables as 1.0.0 did. */
+    static String firstRelease(Backend backend, Path file) {
         String url = backend.create();
         Flyway.configure()
-                .dataSource(url != null ? url : "jdbc:sqlite:" + file(), null, null)
+                .dataSource(url != null ? url : "jdbc:sqlite:" + file, null, null)
                 .table("halfkey_schema")
                 .locations("classpath:dev/halfkey/server/schema")
-                .placeholders(dialect(url).types())
+                .placeholders(Dialect.of(url, file).types())
                 .target("1")
                 .load()
                 .migrate();

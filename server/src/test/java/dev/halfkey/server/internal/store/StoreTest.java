@@ -154,7 +154,7 @@ class StoreTest {
     void open_withoutItsDatabaseOrWithADamagedOne_makesNoEmptyOne() throws IOException {
         Store.open(dir, Backend.POSTGRES.create()).close();
 
-        error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, null), "--db");
+        error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, null), "Give the URL");
         Files.writeString(dir.resolve("halfkey.db"), "not a database".repeat(100));
         error(ErrorCode.DAMAGED_STORE, () -> Store.open(dir, null), "damaged");
     }
