@@ -77,13 +77,14 @@ class FirstReleaseServerTest {
     void delete_keyThatGivesNoTicket_succeeds() {
         List<String> names = List.of("no-setup", "locked", "damaged", "gone");
         names.forEach(name -> client.createKey(name, P256.withParties(List.of("local", "s0"), 2)));
-        String sharesOf = " WHERE key_id = (SELECT id FROM keys WHERE name = '%s')";
+        String sharesOf = " WHERE sharing_id = (SELECT id FROM keys WHERE name = '%s')";
         Backend.execute(
                 cluster.rig(0).serverDir(),
                 null,
-                "UPDATE keys SET lock_reason = 'test' WHERE name = 'locked'",
+                "UPDATE sharings SET lock_reason = 'test' WHERE name = 'locked'",
                 "UPDATE generations SET share = zeroblob(64)" + sharesOf.formatted("damaged"),
                 "DELETE FROM generations" + sharesOf.formatted("gone"),
+                "DELETE FROM sharings WHERE name = 'gone'",
                 "DELETE FROM keys WHERE name = 'gone'");
         cluster.rig(0).restartServer();
 
