@@ -93,7 +93,7 @@ public record Control(Store store) {
         Wire.checkName("peer", name);
         Pin pin = Pin.parse(text);
         if (pin.equals(store.identity().pin())) {
-            throw bad("That is this server's own pin. Run 'halfkey-server pin' on the other server.");
+            throw bad("That is this server's own pin. Give the other server's.");
         }
         store.database().change(Scope.ALL, sql -> {
             ClientTable.putPeer(sql, name, pin.bytes());

@@ -1,7 +1,10 @@
 package dev.halfkey.server.internal.cli;
 
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.common.Json;
 import dev.halfkey.internal.identity.Identity;
+import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.store.MasterKeyFile;
 import java.util.List;
 import java.util.Map;
@@ -57,9 +60,19 @@ final class PeerCommands {
             if (given == null) {
                 main.withAdmin(admin -> admin.removePeer(name));
             } else {
-                main.withAdminOfNewOrExisting(admin -> admin.peer(name, given));
+                main.withAdminOfNewOrExisting(admin -> pinPeer(admin, given));
             }
             main.say((remove ? "Removed" : "Pinned") + " the peer " + name + ".");
+        }
+
+        private void pinPeer(ServerAdmin admin, String given) {
+            try {
+                admin.peer(name, given);
+            } catch (SigningException e) {
+                throw e.code().equals(ErrorCode.BAD_INPUT)
+                        ? Values.bad(e.getMessage() + " A server prints its pin with 'halfkey-server pin'.")
+                        : e;
+            }
         }
     }
 

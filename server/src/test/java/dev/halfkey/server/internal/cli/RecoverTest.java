@@ -43,6 +43,7 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.bouncycastle.asn1.x9.ECNamedCurveTable;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
 import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
@@ -182,11 +183,15 @@ class RecoverTest extends Shell {
                     dir.resolve("client"), SealedFormat.CLIENT_BACKUP.seal(2, backup, passphrase, new SecureRandom()));
             Recovery recovery = new Recovery("k", dir.resolve("client"), passphrase);
             recovery.add(dir.resolve(held.getKey()), passphrase);
+            byte[] point = Group.of(Curve.P256)
+                    .multiplyBase(recovery.privateKey(KeyPath.parse("m")))
+                    .encode();
             assertArrayEquals(
                     Independent.point(key.publicKey()),
-                    Group.of(Curve.P256)
-                            .multiplyBase(recovery.privateKey(KeyPath.parse("m")))
-                            .encode());
+                    ECNamedCurveTable.getByName("P-256")
+                            .getCurve()
+                            .decodePoint(point)
+                            .getEncoded(false));
         }
     }
 
