@@ -10,7 +10,7 @@ import java.util.List;
 /** Triggers that make a database refuse every change after a chosen number of rows, as if its writer had died. */
 final class FailingWrites {
     private static final List<String> TABLES =
-            List.of("settings", "clients", "peers", "keys", "generations", "fences", "audit");
+            List.of("settings", "clients", "peers", "keys", "key_counts", "sharings", "generations", "fences", "audit");
 
     private final Path dir;
     private final String url;
