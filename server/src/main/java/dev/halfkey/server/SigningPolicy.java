@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>It is called from many threads, before the request meets the server's share. It may block, but holds a worker
- * while it does. An allowed request can still be refused afterwards, by a revocation or an hourly limit, and a client
- * may retry one. The audit log says what was signed.
+ * while it does. It is not asked about a revoked client, or a key that is disabled, locked or at its hourly limit.
+ * Those are checked again at the end, so an allowed request can still be refused, and a client may retry one. The audit
+ * log says what was signed.
  */
 @FunctionalInterface
 public interface SigningPolicy {

@@ -12,7 +12,12 @@ public interface SigningRequest {
     /** Returns the name under which the client enrolled. */
     String client();
 
-    /** Returns the key's name. */
+    /** Returns the client that owns the key. It is {@link #client}, unless that client uses another's key. */
+    default String owner() {
+        return client();
+    }
+
+    /** Returns the key's name, which is unique among the keys of its {@link #owner}. */
     String key();
 
     /** Returns the key's scheme. */

@@ -4,11 +4,11 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.server.internal.admin.Control;
-import dev.halfkey.server.internal.keys.Limits;
-import dev.halfkey.server.internal.keys.Metrics;
-import dev.halfkey.server.internal.keys.Node;
 import dev.halfkey.server.internal.net.Listener;
 import dev.halfkey.server.internal.net.Monitor;
+import dev.halfkey.server.internal.runtime.Limits;
+import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.session.Node;
 import dev.halfkey.server.internal.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -119,7 +119,7 @@ public final class SigningServer implements AutoCloseable {
         private Address listen = Address.parse(Control.DEFAULT_ADDRESS);
         private @Nullable String jdbcUrl;
         private @Nullable Address metrics;
-        private SigningPolicy policy = request -> SigningPolicy.Decision.allow();
+        private @Nullable SigningPolicy policy;
         private int connections = (int) Math.min(16_384, HEAP / HEAP_PER_CONNECTION);
         private int connectionsPerClient;
         private int anonymousConnections = Math.min(1024, connections / 2);
@@ -129,7 +129,7 @@ public final class SigningServer implements AutoCloseable {
         private int queuedCreations = 16;
         private int ticketsPerConnection = 64;
         private int ticketsPerClient = 16_384;
-        private int keysPerClient = 100_000;
+        private int keysPerClient = 10_000_000;
         private Duration ticketLifetime = Duration.ofMinutes(10);
         private Duration idleTimeout = Duration.ofMinutes(10);
         private Duration frameTimeout = Duration.ofSeconds(30);
@@ -225,7 +225,7 @@ public final class SigningServer implements AutoCloseable {
             return this;
         }
 
-        /** Caps one client's keys, deleted ones included, since their rows stay. The default is 100,000. */
+        /** Caps one client's keys, deleted ones included, since their rows stay. The default is 10,000,000. */
         public Builder maxKeysPerClient(int count) {
             keysPerClient = positive("keys per client", count);
             return this;

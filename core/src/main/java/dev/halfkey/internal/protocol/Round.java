@@ -48,11 +48,6 @@ public abstract class Round<T> {
         return false;
     }
 
-    /** Returns {@link #needsLease}. */
-    public boolean isGated() {
-        return needsLease();
-    }
-
     /** Runs the round, on messages from the right senders. */
     protected abstract Step<T> advance(Map<Integer, ByteString> messages) throws Abort;
 }

@@ -21,7 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class GuardMutation {
     private static final String SOURCES = "server/src/main/java/dev/halfkey/server/internal";
-    private static final String[] PACKAGES = {"dev.halfkey.server.internal.keys", "dev.halfkey.server.internal.net"};
+    private static final String[] PACKAGES = Stream.of("runtime", "lockout", "signing", "lifecycle", "session", "net")
+            .map(name -> "dev.halfkey.server.internal." + name)
+            .toArray(String[]::new);
 
     /** A guard that {@link GuardSwitches} cannot see. In the altered text, {@code ON} asks whether it is enabled. */
     private record Special(String name, String file, String original, String altered) {
@@ -32,18 +34,23 @@ class GuardMutation {
 
     private static final List<Special> SPECIAL = List.of(
             new Special(
-                    "a key belongs to its client",
-                    "KeyTable.java",
-                    "  STANDING,",
-                    "ON ? STANDING : STANDING.replace(\"k.client = c.name AND\", \"\"),"),
+                    "a sharing belongs to its client",
+                    "SharingTable.java",
+                    "  STATUS,",
+                    "ON ? STATUS : STATUS.replace(\"s.client = c.name AND\", \"\"),"),
             Special.condition("a quota's total", "Quota.java", "amount > total - used"),
             Special.condition("a client's quota", "Quota.java", "amount > perClient - parts.getOrDefault(client, 0L)"),
             Special.condition("the quota of records", "RepeatCounter.java", "repeats.size() >= quota"),
             Special.condition(
-                    "tickets per connection", "Tickets.java", "issued.size() >= node.limits.ticketsPerConnection()"),
-            Special.condition("the third strike", "Guards.java", "struck.getStrikes() >= MAX_STRIKES"),
+                    "tickets per connection",
+                    "ConnectionTickets.java",
+                    "issued.size() >= limits.ticketsPerConnection()"),
             Special.condition(
-                    "another node's lease", "Gate.java", "strike && guard.getLeaseExpiresMillis() > standing.now()"));
+                    "the third abandoned attempt", "LockoutRules.java", "counted.getStrikes() >= MAX_STRIKES"),
+            Special.condition(
+                    "another node's lease",
+                    "DecryptionLease.java",
+                    "abandoned && controls.getLeaseExpiresMillis() > status.now()"));
 
     @Test
     void everyGuard_disabled_failsATest(@TempDir Path folder) throws Exception {

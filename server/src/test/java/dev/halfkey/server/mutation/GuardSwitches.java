@@ -35,7 +35,7 @@ final class GuardSwitches extends TreeScanner<Void, Void> {
 
     /** Calls that do nothing but refuse. */
     private static final Pattern GUARD_CALL =
-            Pattern.compile("[\\w.()]*\\b(authorize|held|signs|usable|enabled|consult|require\\w+|checkRoster)\\(");
+            Pattern.compile("[\\w.()]*\\b(authorize|consult|require\\w*|checkRoster)\\(");
 
     private final String file;
     private final CompilationUnitTree unit;

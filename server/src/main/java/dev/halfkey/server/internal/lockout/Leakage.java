@@ -5,8 +5,8 @@ import java.math.BigInteger;
 
 /**
  * How much a Lindell key's client can have learnt of the server's share. The client sees which decryptions failed, so
- * it learns at most the logarithm of the number of places where the failures could have fallen. A strike counts as a
- * failure, since its outcome is unknown. {@code docs/protocols/lindell.md} has the argument.
+ * it learns at most the logarithm of the number of places where the failures could have fallen. An abandoned attempt
+ * counts as a failure, since its outcome is unknown. {@code docs/protocols/lindell.md} has the argument.
  */
 public final class Leakage {
     /** A key is unlocked only if at most so many bits can have leaked. */
@@ -15,11 +15,11 @@ public final class Leakage {
     private Leakage() {}
 
     /** Returns the logarithm, rounded up, of the number of ways to have at most as many failures as this key. */
-    static int bits(KeyControls guard) {
-        long decryptions = decryptions(guard);
+    static int bits(KeyControls controls) {
+        long decryptions = decryptions(controls);
         BigInteger ways = BigInteger.ONE;
         BigInteger binomial = BigInteger.ONE;
-        for (int i = 1; i <= Math.min(failures(guard), LockoutRules.MAX_FAILURES); i++) {
+        for (int i = 1; i <= Math.min(failures(controls), LockoutRules.MAX_FAILURES); i++) {
             binomial =
                     binomial.multiply(BigInteger.valueOf(decryptions - i + 1)).divide(BigInteger.valueOf(i));
             ways = ways.add(binomial);
@@ -28,20 +28,20 @@ public final class Leakage {
     }
 
     /** Counts the decryptions of the key's life, including those from before they were counted. */
-    public static long decryptions(KeyControls guard) {
-        return Math.max(guard.getDecryptions(), guard.getSignatures() + failures(guard));
+    static long decryptions(KeyControls controls) {
+        return Math.max(controls.getDecryptions(), controls.getSignatures() + failures(controls));
     }
 
-    /** Counts the strikes and failed decryptions of the key's life. */
-    static int failures(KeyControls guard) {
-        boolean failedCheck = guard.getLockMayHaveLeaked() && guard.getStrikes() < LockoutRules.MAX_STRIKES;
-        return earlierFailures(guard) + guard.getStrikes() + (failedCheck ? 1 : 0);
+    /** Counts the abandoned attempts and failed decryptions of the key's life. */
+    static int failures(KeyControls controls) {
+        boolean failedCheck = controls.getLockMayHaveLeaked() && controls.getStrikes() < LockoutRules.MAX_STRIKES;
+        return earlierFailures(controls) + controls.getStrikes() + (failedCheck ? 1 : 0);
     }
 
     /** Counts those up to the last unlock. Where they were not recorded, each unlock stands for the most possible. */
-    static int earlierFailures(KeyControls guard) {
-        return guard.getEarlierFailures() > 0
-                ? guard.getEarlierFailures()
-                : guard.getUnlocks() * LockoutRules.MAX_STRIKES;
+    static int earlierFailures(KeyControls controls) {
+        return controls.getEarlierFailures() > 0
+                ? controls.getEarlierFailures()
+                : controls.getUnlocks() * LockoutRules.MAX_STRIKES;
     }
 }

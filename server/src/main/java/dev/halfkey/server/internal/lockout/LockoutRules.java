@@ -5,17 +5,17 @@ import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.KeyControls;
 
 /**
- * Locks and strikes, as pure transitions of a key's guard.
+ * Locks and abandoned attempts, as pure transitions of a key's controls.
  *
- * <p>Each gated round that fails, or whose outcome is lost, may tell the client part of the server's share, and a
+ * <p>Each decryption that fails, or whose outcome is lost, may tell the client part of the server's share, and a
  * refresh does not undo that. These rules allow twelve such rounds in a key's life, and refuse an unlock once the
  * {@link Leakage} is over its budget.
  */
 public final class LockoutRules {
-    /** So many abandoned marks lock a key. */
+    /** So many abandoned attempts lock a key. */
     public static final int MAX_STRIKES = 3;
 
-    /** So many gated locks can be lifted. */
+    /** So many locks that may have leaked can be lifted. */
     public static final int MAX_UNLOCKS = 3;
 
     /** Each lock ends a run of at most three failures, and the last lock is not lifted. */
@@ -24,54 +24,56 @@ public final class LockoutRules {
     private LockoutRules() {}
 
     /** Tells whether the key is locked. */
-    public static boolean isLocked(KeyControls guard) {
-        return !guard.getLockReason().isEmpty();
+    public static boolean isLocked(KeyControls controls) {
+        return !controls.getLockReason().isEmpty();
     }
 
     /** Locks a key. The new epoch voids its tickets. */
-    public static KeyControls lock(KeyControls guard, String reason, boolean gated) {
-        // Any other failure says nothing of how the round under a mark ended, so the mark stays.
-        KeyControls.Builder locked = gated ? unmarked(guard).setLockMayHaveLeaked(true) : guard.toBuilder();
-        if (!isLocked(guard)) {
-            locked.setLockReason(reason).setEpoch(guard.getEpoch() + 1);
+    public static KeyControls lock(KeyControls controls, String reason, boolean mayHaveLeaked) {
+        // Any other failure says nothing of how a round under the lease ended, so the lease stays.
+        KeyControls.Builder locked =
+                mayHaveLeaked ? withoutLease(controls).setLockMayHaveLeaked(true) : controls.toBuilder();
+        if (!isLocked(controls)) {
+            locked.setLockReason(reason).setEpoch(controls.getEpoch() + 1);
         }
         return locked.build();
     }
 
-    /** Replaces an abandoned mark by a strike. */
-    public static KeyControls strike(KeyControls guard) {
-        KeyControls struck = unmarked(guard).setStrikes(guard.getStrikes() + 1).build();
-        return struck.getStrikes() >= MAX_STRIKES ? lock(struck, "THREE_STRIKES", true) : struck;
+    /** Counts an expired lease as an abandoned attempt, and removes it. */
+    public static KeyControls strike(KeyControls controls) {
+        KeyControls counted =
+                withoutLease(controls).setStrikes(controls.getStrikes() + 1).build();
+        return counted.getStrikes() >= MAX_STRIKES ? lock(counted, "THREE_STRIKES", true) : counted;
     }
 
-    /** Lifts a lock. After a gated one, only generations that are yet to be made will sign. */
-    public static KeyControls unlock(KeyControls guard) {
-        KeyControls.Builder unlocked = guard.toBuilder().clearLockReason().clearLockMayHaveLeaked();
-        if (guard.getLockMayHaveLeaked()) {
-            if (guard.getUnlocks() >= MAX_UNLOCKS) {
+    /** Lifts a lock. After one that may have leaked, only generations that are yet to be made will sign. */
+    public static KeyControls unlock(KeyControls controls) {
+        KeyControls.Builder unlocked = controls.toBuilder().clearLockReason().clearLockMayHaveLeaked();
+        if (controls.getLockMayHaveLeaked()) {
+            if (controls.getUnlocks() >= MAX_UNLOCKS) {
                 throw new SigningException(
                         ErrorCode.LOCKED,
                         "The key has reached the limit of " + MAX_UNLOCKS + " unlocks, since each lock may have leaked"
                                 + " part of the server's share. Move to a new key.");
             }
-            int leaked = Leakage.bits(guard);
+            int leaked = Leakage.bits(controls);
             if (leaked > Leakage.BUDGET_BITS) {
                 throw new SigningException(
                         ErrorCode.LOCKED,
                         "The key's failures may have leaked " + leaked + " bits of the server's share (failures: "
-                                + Leakage.failures(guard) + ", decryptions: " + Leakage.decryptions(guard)
+                                + Leakage.failures(controls) + ", decryptions: " + Leakage.decryptions(controls)
                                 + "), and the limit for an unlock is " + Leakage.BUDGET_BITS
                                 + ". Move to a new key, or recover this one from both sides' backups.");
             }
-            unlocked.setUnlocks(guard.getUnlocks() + 1)
-                    .setEarlierFailures(Leakage.failures(guard))
-                    .setMinEpoch(guard.getEpoch())
+            unlocked.setUnlocks(controls.getUnlocks() + 1)
+                    .setEarlierFailures(Leakage.failures(controls))
+                    .setMinEpoch(controls.getEpoch())
                     .setStrikes(0);
         }
         return unlocked.build();
     }
 
-    /** Returns the stricter of a live guard and a backup's, except where the live one shows a later unlock. */
+    /** Returns the stricter of the live controls and a backup's, except where the live ones show a later unlock. */
     public static KeyControls merge(KeyControls live, KeyControls saved) {
         KeyControls.Builder merged = live.toBuilder()
                 .setDisabled(live.getDisabled() || saved.getDisabled())
@@ -92,8 +94,8 @@ public final class LockoutRules {
         if (saved.getUnlocks() >= live.getUnlocks()) {
             merged.setStrikes(Math.max(live.getStrikes(), saved.getStrikes()));
         }
-        // A round that was under way in the backup has ended in a signature, a strike or a lock, if the live guard is
-        // later.
+        // If the live controls are later, a round that was under way in the backup has ended since: in a signature, an
+        // abandoned attempt or a lock.
         boolean later = live.getSignatures() > saved.getSignatures()
                 || live.getStrikes() > saved.getStrikes()
                 || live.getEpoch() > saved.getEpoch();
@@ -107,7 +109,7 @@ public final class LockoutRules {
         return Math.max(Leakage.earlierFailures(live), Leakage.earlierFailures(saved));
     }
 
-    private static KeyControls.Builder unmarked(KeyControls guard) {
-        return guard.toBuilder().clearLeaseHolder().clearLeaseExpiresMillis();
+    private static KeyControls.Builder withoutLease(KeyControls controls) {
+        return controls.toBuilder().clearLeaseHolder().clearLeaseExpiresMillis();
     }
 }

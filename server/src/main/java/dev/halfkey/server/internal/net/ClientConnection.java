@@ -5,8 +5,12 @@ import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
-import dev.halfkey.server.internal.keys.ClientSession;
-import dev.halfkey.server.internal.keys.Refusal;
+import dev.halfkey.server.internal.runtime.Limits;
+import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.runtime.Quota;
+import dev.halfkey.server.internal.runtime.Refusal;
+import dev.halfkey.server.internal.session.ClientSession;
+import dev.halfkey.server.internal.session.Node;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -17,6 +21,9 @@ import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -26,9 +33,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Cuts one connection's bytes into frames, and holds the peer to its turn, its sizes and its deadlines. */
+/** Carries one connection's requests and answers, and holds the peer to its turn and its deadlines. */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implements ClientSession.Replies {
+final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf>
+        implements ClientSession.Replies, OpenConnections.Connection {
     private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
 
     private enum State {
@@ -40,8 +48,13 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
         LINGERING
     }
 
-    private final Listener listener;
     private final Channel channel;
+    private final Node node;
+    private final Limits limits;
+    private final Metrics metrics;
+    private final FrameReader frames;
+    private final OpenConnections connections;
+    private final StrangerLog strangerLog;
     private final long opened = System.nanoTime();
     private @Nullable ClientSession session;
     private @Nullable Future<?> watchdog;
@@ -58,28 +71,28 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
     /** When a request last succeeded. Refusals do not keep a connection alive, or a revoked client could hold it. */
     private long served = opened;
 
-    private int prefixBytes;
-    private int length;
-    private int received;
-
-    /** Null while a frame for which there is no room is skipped. */
-    private byte @Nullable [] frame;
-
-    /** The client's part of the buffer quota: this frame, and the earlier ones that the run in progress may keep. */
-    private long reserved;
-
-    private String payer = "";
-
-    ClientConnection(Listener listener, Channel channel) {
-        this.listener = listener;
+    ClientConnection(
+            Channel channel,
+            Node node,
+            Limits limits,
+            Metrics metrics,
+            Quota buffers,
+            OpenConnections connections,
+            StrangerLog strangerLog) {
         this.channel = channel;
+        this.node = node;
+        this.limits = limits;
+        this.metrics = metrics;
+        this.frames = new FrameReader(buffers);
+        this.connections = connections;
+        this.strangerLog = strangerLog;
     }
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
-        long period = listener.watchPeriod().toNanos();
+        long period = watchPeriod().toNanos();
         watchdog = channel.eventLoop().scheduleAtFixedRate(this::watch, period, period, TimeUnit.NANOSECONDS);
-        listener.opened(this);
+        connections.opened(this);
     }
 
     @Override
@@ -89,8 +102,8 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
             SslHandler tls = context.pipeline().get(SslHandler.class);
             Pin peer = Pin.of(tls.engine().getSession().getPeerCertificates()[0]);
             String address = String.valueOf(channel.remoteAddress());
-            session = listener.node.session(peer, this);
-            strangerReport = why -> listener.strangerLog.connected(address, peer, why);
+            session = node.session(peer, this);
+            strangerReport = why -> strangerLog.connected(address, peer, why);
         }
     }
 
@@ -104,20 +117,13 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
             if (state == State.IDLE) {
                 enter(State.READING);
             }
-            if (prefixBytes < Wire.PREFIX_BYTES) {
-                length = length << Byte.SIZE | input.readUnsignedByte();
-                if (++prefixBytes < Wire.PREFIX_BYTES || !beginFrame(session)) {
-                    continue;
-                }
-            }
-            int count = Math.min(length - received, input.readableBytes());
-            if (frame == null) {
-                input.skipBytes(count);
-            } else {
-                input.readBytes(frame, received, count);
-            }
-            received += count;
-            if (received == length) {
+            int limit = stranger ? Wire.MAX_ANONYMOUS_FRAME_BYTES : Wire.MAX_FRAME_BYTES;
+            FrameReader.Progress progress =
+                    frames.read(input, limit, session.peer().client().orElse(""));
+            if (progress == FrameReader.Progress.OVERSIZED) {
+                enter(State.LINGERING);
+                session.reject(oversized(session), true);
+            } else if (progress == FrameReader.Progress.COMPLETE) {
                 endFrame(session);
             }
         }
@@ -155,12 +161,12 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
             session.close();
         }
         gone = true;
-        frame = null;
+        frames.take();
         // A request that waits for a worker keeps its frame, so hanging up must not free its part of the quota.
         if (state != State.WORKING) {
-            keepReserved(0);
+            frames.releaseAll();
         }
-        listener.closed(this);
+        connections.closed(this);
     }
 
     @Override
@@ -171,16 +177,16 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
         drop("error");
     }
 
-    /** Closes the connection, from any thread. */
-    void drop(String reason) {
+    @Override
+    public void drop(String reason) {
         if (channel.isActive()) {
-            listener.metrics.dropped(reason);
+            metrics.dropped(reason);
         }
         channel.close();
     }
 
-    /** Closes the connection unless it is in the middle of something, from any thread. */
-    void drain() {
+    @Override
+    public void drain() {
         channel.eventLoop().execute(() -> {
             if (state == State.LINGERING || (state == State.IDLE && (session == null || !session.isInRun()))) {
                 channel.close();
@@ -188,37 +194,18 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
         });
     }
 
-    private boolean beginFrame(ClientSession current) {
-        int limit = stranger ? Wire.MAX_ANONYMOUS_FRAME_BYTES : Wire.MAX_FRAME_BYTES;
-        if (length < 0 || length > limit) {
-            enter(State.LINGERING);
-            current.reject(oversized(current), true);
-            return false;
-        }
-        payer = current.client().orElse("");
-        if (cost(length) == 0 || listener.buffers.take(payer, cost(length))) {
-            reserved += cost(length);
-            frame = new byte[length];
-        }
-        return true;
-    }
-
     private Refusal oversized(ClientSession current) {
         if (!stranger) {
             return new Refusal(Code.BAD_REQUEST, "The request is over the frame limit of 5 MiB.");
         }
         return new Refusal(
-                current.isGreeted() ? Code.REFUSED : Code.BAD_REQUEST,
+                current.peer().isGreeted() ? Code.REFUSED : Code.BAD_REQUEST,
                 "This client is revoked or not enrolled, and over the frame limit of 4 KiB that applies until it is."
                         + " Ask the server's operator for a token.");
     }
 
     private void endFrame(ClientSession current) {
-        byte[] whole = frame;
-        frame = null;
-        prefixBytes = 0;
-        length = 0;
-        received = 0;
+        byte[] whole = frames.take();
         enter(State.WORKING);
         if (whole == null) {
             current.reject(Refusal.busy("buffered bytes"), false);
@@ -232,14 +219,14 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
             return;
         }
         if (!request.hasNext()) {
-            keepReserved(cost(whole.length));
+            frames.releaseAllBut(whole);
         }
         current.handle(request);
     }
 
     private void write(ByteBuf bytes, boolean success, boolean last) {
         if (gone) {
-            keepReserved(0);
+            frames.releaseAll();
             return;
         }
         answerBytes = bytes.readableBytes();
@@ -251,11 +238,11 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
             reportStranger(current);
         }
         if (!current.isInRun()) {
-            keepReserved(0);
+            frames.releaseAll();
         }
-        if (stranger && current.client().isPresent()) {
+        if (stranger && current.peer().client().isPresent()) {
             stranger = false;
-            listener.identified(this);
+            connections.identified(this);
         }
         boolean lingering = state == State.LINGERING;
         if (!lingering) {
@@ -265,7 +252,7 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
         channel.writeAndFlush(bytes).addListener(written -> {
             if (lingering && written.isSuccess()) {
                 channel.pipeline().get(SslHandler.class).closeOutbound();
-            } else if (last || !written.isSuccess() || (listener.isClosing() && !current.isInRun())) {
+            } else if (last || !written.isSuccess() || (connections.isClosing() && !current.isInRun())) {
                 channel.close();
             } else {
                 enter(State.IDLE);
@@ -275,7 +262,7 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
 
     /** Waits for a refusal or the end of the connection, since every new client is a stranger until it enrols. */
     private void reportStranger(ClientSession current) {
-        String why = current.whyStranger();
+        String why = current.peer().whyStranger();
         if (strangerReport != null && !why.isEmpty()) {
             strangerReport.accept(why);
             strangerReport = null;
@@ -284,7 +271,7 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
 
     private void watch() {
         long now = System.nanoTime();
-        long frameNanos = listener.limits.frameTimeout().toNanos();
+        long frameNanos = limits.frameTimeout().toNanos();
         if (state == State.WORKING) {
             return;
         }
@@ -292,8 +279,7 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
             drop("not_enrolled");
         } else if (state != State.IDLE && now - since > frameNanos) {
             drop("slow");
-        } else if (state == State.IDLE
-                && now - served > listener.limits.idleTimeout().toNanos()) {
+        } else if (state == State.IDLE && now - served > limits.idleTimeout().toNanos()) {
             drop("idle");
         } else if (session != null) {
             session.expire();
@@ -305,15 +291,10 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf> implem
         since = System.nanoTime();
     }
 
-    private void keepReserved(long bytes) {
-        if (reserved > bytes) {
-            listener.buffers.release(payer, reserved - bytes);
-            reserved = bytes;
-        }
-    }
-
-    /** Small frames are free, so that a full buffer stops no hello or commit. The cap on connections bounds them. */
-    private static int cost(int frameBytes) {
-        return frameBytes > Wire.MAX_ANONYMOUS_FRAME_BYTES ? frameBytes : 0;
+    /** Returns how often the connection looks at its deadlines. */
+    private Duration watchPeriod() {
+        Duration shortest =
+                Collections.min(List.of(limits.idleTimeout(), limits.frameTimeout(), limits.ticketLifetime()));
+        return Collections.max(List.of(shortest.dividedBy(8), Duration.ofMillis(10)));
     }
 }

@@ -5,10 +5,10 @@ import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.PinnedTls;
-import dev.halfkey.server.internal.keys.Limits;
-import dev.halfkey.server.internal.keys.Metrics;
-import dev.halfkey.server.internal.keys.Node;
-import dev.halfkey.server.internal.keys.Quota;
+import dev.halfkey.server.internal.runtime.Limits;
+import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.runtime.Quota;
+import dev.halfkey.server.internal.session.Node;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -22,11 +22,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -40,26 +36,25 @@ public final class Listener implements AutoCloseable {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int BACKLOG = 1024;
 
-    final Node node;
-    final Limits limits;
-    final Metrics metrics;
     final Quota buffers;
-    final StrangerLog strangerLog = new StrangerLog();
 
+    private final Node node;
+    private final Limits limits;
+    private final Metrics metrics;
+    private final StrangerLog strangerLog = new StrangerLog();
     private final SSLContext tls;
     private final EventLoopGroup loops;
     private final ExecutorService handshakes;
     private final List<Channel> sockets = new ArrayList<>();
-    private final Set<ClientConnection> connections = new HashSet<>();
-    private final Set<ClientConnection> strangers = new LinkedHashSet<>();
+    private final OpenConnections connections;
     private volatile boolean draining;
-    private volatile boolean closing;
 
     /** Starts the threads. Nothing listens until {@link #listen}. */
     public Listener(Node node, Identity identity, Limits limits, Metrics metrics) {
         this.node = node;
         this.limits = limits;
         this.metrics = metrics;
+        connections = new OpenConnections(limits);
         buffers = Quota.shared(limits.bufferedBytes());
         metrics.gauge("halfkey.buffered.bytes", buffers::used);
         // Any Ed25519 key may finish the handshake, since that is how a client enrols. Requests are authorised by pin.
@@ -113,60 +108,22 @@ public final class Listener implements AutoCloseable {
     @Override
     public void close() {
         draining = true;
-        closing = true;
+        connections.beginClosing();
         sockets.forEach(socket -> socket.close().awaitUninterruptibly());
-        awaitConnections();
+        connections.drain();
         loops.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
         handshakes.shutdownNow();
         strangerLog.endPeriod();
     }
 
-    /** Tells whether each connection is to close once its run is over. */
-    boolean isClosing() {
-        return closing;
+    /** Tells whether the node could sign now. It blocks on the database. */
+    boolean isHealthy() {
+        return node.isHealthy();
     }
 
-    /** Returns how often a connection looks at its deadlines. */
-    Duration watchPeriod() {
-        Duration shortest =
-                Collections.min(List.of(limits.idleTimeout(), limits.frameTimeout(), limits.ticketLifetime()));
-        return Collections.max(List.of(shortest.dividedBy(8), Duration.ofMillis(10)));
-    }
-
-    /** Makes room by dropping the oldest stranger. Refusing the newest would let silent sockets shut everyone out. */
-    synchronized void opened(ClientConnection connection) {
-        connections.add(connection);
-        strangers.add(connection);
-        if (strangers.size() > limits.anonymousConnections()) {
-            ClientConnection oldest = strangers.iterator().next();
-            strangers.remove(oldest);
-            oldest.drop("crowded_out");
-        }
-        if (closing) {
-            connection.drain();
-        }
-    }
-
-    synchronized void identified(ClientConnection connection) {
-        strangers.remove(connection);
-    }
-
-    synchronized void closed(ClientConnection connection) {
-        connections.remove(connection);
-        strangers.remove(connection);
-        notifyAll();
-    }
-
-    private synchronized void awaitConnections() {
-        connections.forEach(ClientConnection::drain);
-        long deadline = System.nanoTime() + limits.drainTimeout().toNanos();
-        try {
-            while (!connections.isEmpty() && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+    /** Returns the handler for a channel whose pipeline has TLS. */
+    ClientConnection connection(Channel channel) {
+        return new ClientConnection(channel, node, limits, metrics, buffers, connections, strangerLog);
     }
 
     private void secure(SocketChannel channel) {
@@ -176,7 +133,7 @@ public final class Listener implements AutoCloseable {
         SslHandler handler = new SslHandler(engine, handshakes);
         // The connection has one deadline for all that precedes enrolment.
         handler.setHandshakeTimeoutMillis(0);
-        channel.pipeline().addLast(handler, new ClientConnection(this, channel));
+        channel.pipeline().addLast(handler, connection(channel));
     }
 
     private Channel bind(Address address, Consumer<SocketChannel> initializer) {

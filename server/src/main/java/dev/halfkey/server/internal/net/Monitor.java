@@ -139,7 +139,7 @@ public final class Monitor implements AutoCloseable {
         if (listener.isDraining()) {
             return response(HttpResponseStatus.SERVICE_UNAVAILABLE, "draining\n");
         }
-        return listener.node.isHealthy()
+        return listener.isHealthy()
                 ? response(HttpResponseStatus.OK, "ok\n")
                 : response(HttpResponseStatus.SERVICE_UNAVAILABLE, "database unavailable\n");
     }

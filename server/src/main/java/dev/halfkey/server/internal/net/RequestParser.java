@@ -9,7 +9,7 @@ import dev.halfkey.proto.wire.Open;
 import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Sign;
-import dev.halfkey.server.internal.keys.Refusal;
+import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.CodedInputStream;
 import dev.halfkey.shaded.protobuf.UnsafeByteOperations;

@@ -1,12 +1,12 @@
 package dev.halfkey.server.internal.net;
 
 import dev.halfkey.internal.identity.Pin;
-import dev.halfkey.server.internal.keys.RepeatCounter;
+import dev.halfkey.server.internal.runtime.RepeatCounter;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs the TLS keys that connect and belong to no client in good standing, at a rate that nobody can raise. */
+/** Logs the TLS keys that connect and are not enrolled or are revoked, at a rate that nobody can raise. */
 final class StrangerLog {
     static final Duration PERIOD = Duration.ofMinutes(1);
 

@@ -12,8 +12,8 @@ import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyDescription;
-import dev.halfkey.server.internal.keys.Refusal;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import java.io.IOException;
@@ -26,8 +26,8 @@ import java.util.concurrent.Executor;
 
 /** Decoded shares, with the most recently used kept in memory. Being here gives a share no right to sign. */
 public final class ShareCache {
-    /** A share ready for use. */
-    public record Loaded(String name, Context context, ServerShare share) {
+    /** A share ready for use, with the fixed identity of its key and the client's name for it. */
+    public record Loaded(KeyId key, String name, Context context, ServerShare share) {
         /** Returns the description of the sharing. */
         public KeyInfo info() {
             return context.key();
@@ -35,7 +35,7 @@ public final class ShareCache {
     }
 
     /** The time tells a generation from a later one that a client gave the same id. */
-    private record Name(SharingId key, Generation generation, long createdMillis) {}
+    private record Name(SharingId sharing, Generation generation, long createdMillis) {}
 
     private record Cached(Loaded loaded, long loadedNanos) {}
 
@@ -54,26 +54,26 @@ public final class ShareCache {
         this.capacity = capacity;
     }
 
-    /** Reads the description of a stored key. */
-    public static KeyInfo info(SharingRow key) {
-        return Suites.read(description(key));
+    /** Reads the description of a stored sharing. */
+    public static KeyInfo info(SharingRow sharing) {
+        return Suites.read(description(sharing));
     }
 
-    /** Returns the description of a stored key, whether or not this release has its scheme. */
-    public static KeyDescription description(SharingRow key) {
+    /** Returns the description of a stored sharing, whether or not this release has its scheme. */
+    public static KeyDescription description(SharingRow sharing) {
         try {
-            return KeyDescription.parseFrom(key.getDescription());
+            return KeyDescription.parseFrom(sharing.getDescription());
         } catch (IOException e) {
-            throw unreadable(key);
+            throw unreadable(sharing);
         }
     }
 
     /** Decodes a stored share, and wipes the bytes. */
-    public static ServerShare decode(SharingRow key, KeyInfo info, byte[] encoded) {
+    public static ServerShare decode(SharingRow sharing, KeyInfo info, byte[] encoded) {
         try {
             return info.suite().serverShare(info, encoded);
         } catch (Abort e) {
-            throw unreadable(key);
+            throw unreadable(sharing);
         } finally {
             Arrays.fill(encoded, (byte) 0);
         }
@@ -86,8 +86,8 @@ public final class ShareCache {
     }
 
     /** Returns a share that the database was just seen to hold. */
-    public Loaded get(SharingRow key, Generation generation, long createdMillis) {
-        Name name = new Name(SharingId.of(key), generation, createdMillis);
+    public Loaded get(SharingRow sharing, Generation generation, long createdMillis) {
+        Name name = new Name(SharingId.of(sharing), generation, createdMillis);
         synchronized (this) {
             Cached cached = cache.get(name);
             if (cached != null) {
@@ -95,9 +95,9 @@ public final class ShareCache {
             }
         }
         GenerationRow row = store.database()
-                .read(sql -> GenerationTable.find(sql, name.key(), generation))
+                .read(sql -> GenerationTable.find(sql, name.sharing(), generation))
                 .orElseThrow(() -> new Refusal(Code.BUSY, "The key is being changed. Try again shortly."));
-        Loaded loaded = load(key, row);
+        Loaded loaded = load(sharing, row);
         synchronized (this) {
             cache.put(name, new Cached(loaded, System.nanoTime()));
             if (cache.size() > capacity) {
@@ -110,15 +110,15 @@ public final class ShareCache {
     }
 
     /** Unseals and decodes a share, without keeping it. */
-    public Loaded load(SharingRow key, GenerationRow row) {
-        KeyInfo info = info(key);
-        ServerShare share = decode(key, info, store.vault().open(key, row));
-        return new Loaded(key.getName(), context(info, row.getGeneration()), share);
+    public Loaded load(SharingRow sharing, GenerationRow row) {
+        KeyInfo info = info(sharing);
+        ServerShare share = decode(sharing, info, store.vault().open(sharing, row));
+        return new Loaded(KeyId.of(sharing), sharing.getName(), context(info, row.getGeneration()), share);
     }
 
-    /** Drops every generation of a sharing. */
-    public synchronized void forget(SharingId key) {
-        cache.keySet().removeIf(name -> name.key().equals(key));
+    /** Drops every share of a key. */
+    public synchronized void forget(KeyId key) {
+        cache.values().removeIf(cached -> cached.loaded().key().equals(key));
     }
 
     /** Drops the shares that have been kept long enough. */
@@ -127,10 +127,10 @@ public final class ShareCache {
         cache.values().removeIf(cached -> now - cached.loadedNanos() > LIFE.toNanos());
     }
 
-    private static SigningException unreadable(SharingRow key) {
+    private static SigningException unreadable(SharingRow sharing) {
         return new SigningException(
                 ErrorCode.DAMAGED_STORE,
-                "The server cannot read its share of " + key.getClient() + "/" + key.getName()
+                "The server cannot read its share of " + sharing.getClient() + "/" + sharing.getName()
                         + ". Upgrade the server, or restore a backup.");
     }
 }

@@ -1,4 +1,6 @@
-/** What every kind of request relies on: threads, quotas, metrics, refusals and decoded shares. */
+/**
+ * What every kind of request relies on: callers, runs, refusals, threads, quotas, metrics and decoded shares.
+ */
 @NullMarked
 package dev.halfkey.server.internal.runtime;
 

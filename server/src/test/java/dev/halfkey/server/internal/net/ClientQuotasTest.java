@@ -36,15 +36,12 @@ class ClientQuotasTest extends Serving {
 
     @Test
     void create_atTheKeyQuota_isRefusedEvenAfterADelete() throws Exception {
-        insert(
-                99_999,
-                "keys (client, id, name, description, public_key, imported, created_at, deleted)"
-                        + " SELECT 'alice', CAST(i AS BLOB), 'old', x'', x'', FALSE, 0, TRUE");
+        Backend.execute(dir, null, "INSERT INTO key_counts (creator, total) VALUES ('alice', 9999999)");
         KeyRef last = alice.createKey("last");
 
         ok(alice.ask(Request.newBuilder().setDelete(Delete.newBuilder().setKey(last))));
 
-        refused(Code.REFUSED, "limit of 100000 keys", create());
+        refused(Code.REFUSED, "limit of 10000000 keys", create());
         Peer.enrolled(server, "bob").createKey("unaffected");
     }
 
@@ -99,14 +96,11 @@ class ClientQuotasTest extends Serving {
     }
 
     private void insertFences(int count) {
-        insert(count, "fences SELECT 'alice', CAST(i AS BLOB), 1, x''");
-    }
 
-    private void insert(int count, String rows) {
         Backend.execute(
                 dir,
                 null,
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + count + ") INSERT INTO "
-                        + rows + " FROM n");
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + count
+                        + ") INSERT INTO fences" + " SELECT 'alice', CAST(i AS BLOB), 1, x'' FROM n");
     }
 }

@@ -172,7 +172,7 @@ class LimitsTest extends Serving {
     }
 
     @Test
-    void queuedRequests_overTheLimit_areBusyAndSpendTheirTicket() throws Exception {
+    void queuedRequests_overTheLimit_areBusyAndKeepTheirTicket() throws Exception {
         CompletableFuture<Void> entered = new CompletableFuture<>();
         CompletableFuture<Decision> verdict = new CompletableFuture<>();
         start(settings -> settings.workers(1).maxQueuedRequests(1).policy(request -> {
@@ -194,7 +194,7 @@ class LimitsTest extends Serving {
         verdict.complete(Decision.refuse("no"));
         refused(Code.REFUSED, "policy: no", working.read());
         ok(queued.read());
-        refused(Code.NO_TICKET, "", over.ask(late));
+        refused(Code.REFUSED, "policy: no", over.ask(late));
     }
 
     @Test

@@ -45,7 +45,7 @@ public final class PlainPeer extends ChannelOutboundHandlerAdapter implements Au
                 return channel.newSucceededFuture();
             }
         };
-        channel.pipeline().addLast(unused, this, new ClientConnection(listener, channel));
+        channel.pipeline().addLast(unused, this, listener.connection(channel));
         localLoop.register(channel).sync();
         context = channel.pipeline().context(this);
         context.fireChannelActive().fireUserEventTriggered(SslHandshakeCompletionEvent.SUCCESS);

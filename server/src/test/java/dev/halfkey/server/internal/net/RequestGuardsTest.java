@@ -9,11 +9,14 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.codec.Invitation;
+import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.ClientShare;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.Step;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Commit;
 import dev.halfkey.proto.wire.Delete;
 import dev.halfkey.proto.wire.Enroll;
@@ -23,6 +26,11 @@ import dev.halfkey.proto.wire.Next;
 import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Peer;
 import dev.halfkey.server.testing.Rows;
@@ -97,13 +105,13 @@ class RequestGuardsTest extends Serving {
     void refresh_thatBeganBeforeALock_storesNothingAfterTheUnlock() throws Exception {
         Context first = alice.context(Scheme.FROST, Curve.ED25519, "k");
         Step<ClientShare> creation = first.key().suite().clientCreate(first);
-        ClientShare share = finish(creation, alice.ask(Peer.create("k", first, creation.messageFor(Roster.BOB))));
+        ClientShare share =
+                finish(alice, creation, alice.ask(Peer.create("k", first, creation.messageFor(Roster.BOB))));
         KeyRef key = KeyRef.newBuilder()
                 .setKeyId(first.key().id())
                 .setGeneration(first.generation())
                 .build();
-        ok(alice.ask(
-                Request.newBuilder().setCommit(Commit.newBuilder().setKey(key).setConfirmation(share.confirmation()))));
+        ok(alice.ask(commit(key, share)));
         Step<ClientShare> refresh = share.refresh(
                 new Context(first.key(), Rows.generation(2), first.identity(), first.random(), Runnable::run));
         Response begun = ok(alice.ask(refresh(key, refresh.messageFor(Roster.BOB))));
@@ -120,10 +128,58 @@ class RequestGuardsTest extends Serving {
         assertFalse(server.admin().key("alice", "k").isPending());
     }
 
-    private ClientShare finish(Step<ClientShare> step, Response answer) throws IOException, Abort {
+    @Test
+    void refresh_ofAnotherUsersSharing_leavesTheOwnersAsItWas() throws Exception {
+        Context first = alice.context(Scheme.FROST, Curve.ED25519, "k");
+        Step<ClientShare> creation = first.key().suite().clientCreate(first);
+        ClientShare share =
+                finish(alice, creation, alice.ask(Peer.create("k", first, creation.messageFor(Roster.BOB))));
+        KeyRef key = KeyRef.newBuilder()
+                .setKeyId(first.key().id())
+                .setGeneration(first.generation())
+                .build();
+        ok(alice.ask(commit(key, share)));
+        Peer bob = Peer.enrolled(server, "bob");
+        copySharing(Rows.id("k"), "bob");
+        KeyRef child = key.toBuilder().setGeneration(Rows.generation(2)).build();
+
+        Step<ClientShare> refresh = share.refresh(
+                new Context(first.key(), Rows.generation(2), first.identity(), first.random(), Runnable::run));
+        ClientShare renewed = finish(bob, refresh, bob.ask(refresh(key, refresh.messageFor(Roster.BOB))));
+        ok(bob.ask(commit(child, renewed)));
+
+        ok(bob.ask(open(child)));
+        ok(alice.ask(open(key)));
+        refused(Code.STALE, "number 1", alice.ask(open(child)));
+    }
+
+    @Test
+    void hello_listsTheServersFeatures() throws Exception {
+        assertEquals(Wire.FEATURES, Peer.stranger(server).hello().getHello().getFeaturesList());
+    }
+
+    /** Gives a user a sharing with the same share as one that exists. */
+    private void copySharing(SharingId source, String user) {
+        try (Store store = Store.open(dir, null)) {
+            store.database().change(Scope.ALL, sql -> {
+                SharingRow original = SharingTable.find(sql, source).orElseThrow();
+                SharingRow copy = original.toBuilder().setClient(user).build();
+                GenerationRow row = GenerationTable.of(sql, source).get(0);
+                SharingTable.insert(sql, copy);
+                byte[] share = store.vault().open(original, row);
+                GenerationTable.insert(sql, SharingId.of(copy), store.vault().seal(sql, copy, row.toBuilder(), share));
+            });
+        }
+    }
+
+    private static Request.Builder commit(KeyRef key, ClientShare share) {
+        return Request.newBuilder().setCommit(Commit.newBuilder().setKey(key).setConfirmation(share.confirmation()));
+    }
+
+    private ClientShare finish(Peer peer, Step<ClientShare> step, Response answer) throws IOException, Abort {
         Step<ClientShare> next =
                 step.next().receive(Map.of(Roster.BOB, ok(answer).getPayload()));
-        return next.isFinished() ? next.result() : finish(next, alice.ask(next(next)));
+        return next.isFinished() ? next.result() : finish(peer, next, peer.ask(next(next)));
     }
 
     private Request.Builder create(String name) {

@@ -4,9 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.server.SigningPolicy.Decision;
-import dev.halfkey.server.internal.keys.Limits;
-import dev.halfkey.server.internal.keys.Metrics;
-import dev.halfkey.server.internal.keys.Node;
+import dev.halfkey.server.internal.runtime.Limits;
+import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.session.Node;
 import dev.halfkey.server.internal.store.Store;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -29,7 +29,7 @@ class UnreadOutputTest {
                 Node node = new Node(store, request -> Decision.allow(), limits, metrics);
                 Listener listener = new Listener(node, store.identity(), limits, metrics)) {
             EmbeddedChannel channel = new EmbeddedChannel();
-            channel.pipeline().addLast(new ClientConnection(listener, channel));
+            channel.pipeline().addLast(listener.connection(channel));
 
             channel.write(Unpooled.wrappedBuffer(new byte[60 << 10]));
             channel.pipeline().fireChannelReadComplete();

@@ -1,0 +1,217 @@
+package dev.halfkey.server.internal.lifecycle;
+
+import dev.halfkey.internal.lifecycle.Conflict;
+import dev.halfkey.internal.lifecycle.Generations;
+import dev.halfkey.internal.protocol.Abort;
+import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.proto.wire.Commit;
+import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.proto.wire.FenceAnswer;
+import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.proto.wire.RetireAnswer;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.lockout.KeyRestrictions;
+import dev.halfkey.server.internal.runtime.AuditSubject;
+import dev.halfkey.server.internal.runtime.Caller.Target;
+import dev.halfkey.server.internal.runtime.Refusal;
+import dev.halfkey.server.internal.runtime.RefusalLog;
+import dev.halfkey.server.internal.runtime.ShareCache;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.SharingAccess;
+import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Commit, fence, discard, retire and delete: each stores one transition of {@link Generations}, atomically. */
+public final class GenerationChanges {
+    private record Change(SharingRow sharing, Generations before, Generations after) {
+        boolean isNone() {
+            return before.equals(after);
+        }
+
+        boolean deletesKey() {
+            return after.isEmpty() && !before.committed().isEmpty();
+        }
+    }
+
+    private final Database database;
+    private final ShareCache shares;
+    private final RefusalLog refusals;
+    private final Target target;
+    private final SharingId id;
+    private final Generation generation;
+    private final AuditSubject subject;
+
+    /** Serves one request. */
+    public GenerationChanges(
+            Database database, ShareCache shares, RefusalLog refusals, Target target, AuditSubject subject) {
+        this.database = database;
+        this.shares = shares;
+        this.refusals = refusals;
+        this.target = target;
+        this.id = target.sharing();
+        this.generation = target.generation();
+        this.subject = subject;
+    }
+
+    static String describe(Generation generation) {
+        return "generation " + generation.getNumber();
+    }
+
+    /** Makes the pending generation the active one. */
+    public void commit(Commit commit) throws Abort {
+        record Pending(SharingRow sharing, GenerationRow row) {}
+        Optional<Pending> pending = database.snapshot(sql -> {
+            Change change = plan(sql, state -> state.commit(generation, commit.getCompleting()));
+            return change.isNone()
+                    ? Optional.empty()
+                    : GenerationTable.find(sql, id, generation).map(row -> new Pending(change.sharing(), row));
+        });
+        if (pending.isEmpty()) {
+            // The earlier commit may be visible here and still be missing from a standby.
+            database.awaitDurable();
+            return;
+        }
+        Loaded loaded = shares.load(pending.get().sharing(), pending.get().row());
+        ByteString confirmation = commit.getConfirmation();
+        loaded.share().checkConfirmation(loaded.context(), confirmation);
+        // A key's only server has no other whose commit it could be completing.
+        boolean completing =
+                commit.getCompleting() && loaded.info().roster().servers().size() > 1;
+        write(sql -> {
+            Change change = plan(sql, state -> state.commit(generation, completing));
+            if (!change.isNone()) {
+                GenerationTable.commit(sql, id, generation, confirmation);
+                record(sql, change);
+            }
+            return true;
+        });
+    }
+
+    /** Tells whether the generation is committed, and if not promises that it will not be. */
+    public FenceAnswer fence() {
+        return write(sql -> {
+            Change change = plan(sql, state -> state.fence(generation));
+            if (change.before().isCommitted(generation)) {
+                GenerationRow row = GenerationTable.find(sql, id, generation).orElseThrow();
+                return FenceAnswer.newBuilder()
+                        .setCommitted(true)
+                        .setConfirmation(row.getConfirmation())
+                        .build();
+            }
+            if (!change.isNone()) {
+                // A pending share can always be fenced, or its key could never be refreshed again.
+                if (!change.before().holds(generation)) {
+                    ClientQuotas.checkFences(sql, id.client());
+                }
+                GenerationTable.fence(sql, id, generation);
+                record(sql, change);
+            }
+            return FenceAnswer.getDefaultInstance();
+        });
+    }
+
+    /** Erases a fenced, pending generation. */
+    public void discard() {
+        erase(state -> state.discard(generation));
+    }
+
+    /** Erases the sharing's other committed generations, if this is the active one. */
+    public RetireAnswer retire() {
+        Generations left = erase(state -> state.retire(generation));
+        RetireAnswer.Builder answer = RetireAnswer.newBuilder();
+        Optional.ofNullable(left.pending()).ifPresent(answer::setPending);
+        if (left.committed().size() > 1) {
+            answer.setOthersRemain(true);
+            // An error would keep a 1.0.0 client from ever refreshing the key, so this refusal is an answer.
+            String detail = describe(generation) + " is not the active one, so "
+                    + left.committed().size() + " generations still sign";
+            refusals.add(subject, AuditTable.REFUSED, detail, true);
+        }
+        return answer.build();
+    }
+
+    /** Fails as {@link #delete} would, and changes nothing. */
+    public void checkDelete() {
+        database.snapshot(sql -> planErasure(sql, state -> state.delete(generation)));
+    }
+
+    /** Deletes the key, which ends all its sharings. Only its owner may. */
+    public void delete() {
+        erase(state -> state.delete(generation));
+    }
+
+    /** Returns what the server still holds. */
+    private Generations erase(UnaryOperator<Generations> transition) {
+        Change made = write(sql -> {
+            Change change = planErasure(sql, transition);
+            if (change.isNone()) {
+                return change;
+            }
+            for (GenerationRow row : GenerationTable.of(sql, id)) {
+                if (!change.after().holds(row.getGeneration())) {
+                    GenerationTable.erase(sql, id, row.getGeneration());
+                }
+            }
+            if (change.deletesKey()) {
+                KeyTable.delete(sql, KeyId.of(change.sharing()));
+            } else if (change.after().isEmpty()) {
+                SharingTable.remove(sql, id);
+            }
+            record(sql, change);
+            return change;
+        });
+        if (!made.isNone()) {
+            shares.forget(KeyId.of(made.sharing()));
+            database.scrub();
+        }
+        return made.after();
+    }
+
+    private Change planErasure(Sql sql, UnaryOperator<Generations> transition) {
+        Change change = plan(sql, transition);
+        if (change.deletesKey() && !change.sharing().getOwner().equals(id.client())) {
+            throw new Refusal(
+                    Code.REFUSED,
+                    "Only the owner of the key " + change.sharing().getName() + " can delete it. Ask the client "
+                            + change.sharing().getOwner() + ".");
+        }
+        // An operator disables a key to freeze it, perhaps because its client was stolen.
+        if (!change.before().committed().equals(change.after().committed())) {
+            KeyRestrictions.requireEnabled(change.sharing());
+        }
+        return change;
+    }
+
+    private Change plan(Sql sql, UnaryOperator<Generations> transition) {
+        SharingRow sharing = SharingTable.find(sql, id).orElse(SharingRow.getDefaultInstance());
+
+        target.caller().authorize(sql);
+        Generations before = GenerationTable.state(sql, id, generation);
+        try {
+            return new Change(sharing, before, transition.apply(before));
+        } catch (Conflict conflict) {
+            throw SharingAccess.refusal(conflict.reason(), before, sharing);
+        }
+    }
+
+    private <T> T write(Function<Sql, T> work) {
+        return database.write(SharingTable.exclusiveScope(database, id), work);
+    }
+
+    private void record(Sql sql, Change change) {
+        // A generation can be fenced before the server has heard of its sharing.
+        AuditRow.Builder row = change.sharing().getId().isEmpty() ? subject.row() : subject.row(change.sharing());
+        AuditTable.add(sql, row, AuditTable.DONE, describe(generation));
+    }
+}

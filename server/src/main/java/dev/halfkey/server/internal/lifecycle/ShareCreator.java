@@ -1,0 +1,222 @@
+package dev.halfkey.server.internal.lifecycle;
+
+import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.internal.lifecycle.Conflict;
+import dev.halfkey.internal.lifecycle.Generations;
+import dev.halfkey.internal.protocol.Context;
+import dev.halfkey.internal.protocol.KeyInfo;
+import dev.halfkey.internal.protocol.Roster;
+import dev.halfkey.internal.protocol.Round;
+import dev.halfkey.internal.protocol.ServerShare;
+import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.proto.wire.Create;
+import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.proto.wire.Refresh;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.lockout.KeyRestrictions;
+import dev.halfkey.server.internal.runtime.AuditSubject;
+import dev.halfkey.server.internal.runtime.Caller.Target;
+import dev.halfkey.server.internal.runtime.Refusal;
+import dev.halfkey.server.internal.runtime.Reply;
+import dev.halfkey.server.internal.runtime.RoundResult;
+import dev.halfkey.server.internal.runtime.ServerRun;
+import dev.halfkey.server.internal.runtime.ShareCache;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
+import dev.halfkey.server.internal.runtime.SharingAccess;
+import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.SharingTable.Status;
+import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts creations, imports and refreshes, each of which ends with a pending share. Their conditions are checked before
+ * the run, to save the work, and again in the transaction that stores the share.
+ */
+public final class ShareCreator {
+    private final Store store;
+    private final ShareCache shares;
+    private final KeyRestrictions restrictions;
+    private final int keysPerClient;
+
+    /** Serves all connections of a node. */
+    public ShareCreator(Store store, ShareCache shares, KeyRestrictions restrictions, int keysPerClient) {
+        this.store = store;
+        this.shares = shares;
+        this.restrictions = restrictions;
+        this.keysPerClient = keysPerClient;
+    }
+
+    /** Starts on a new key and its first sharing. */
+    public ServerRun<?> create(Target target, Create create, AuditSubject subject) {
+        if (target.generation().getNumber() != 1) {
+            throw Refusal.bad("A key's first generation has the number 1.");
+        }
+        if (Suites.find(create.getKey().getSuite()).isEmpty()) {
+            throw new Refusal(Code.UNSUPPORTED, "The server lacks this scheme. Upgrade it, or choose another scheme.");
+        }
+        KeyInfo info = Suites.read(create.getKey());
+        String client = target.caller().name();
+        SharingRow sharing = SharingRow.newBuilder()
+                .setClient(client)
+                .setId(target.sharing().id())
+                .setName(create.getName())
+                .setDescription(info.describe().toByteString())
+                .setCreator(client)
+                .setKeyId(target.sharing().id())
+                .setOwner(client)
+                .setKeyName(create.getName())
+                .setImported(create.getImported())
+                .build();
+        store.database().read(sql -> checkCreation(sql, target, sharing, info.roster()));
+        ClientQuotas.checkCreation(store.database(), client, keysPerClient);
+        Context context = shares.context(info, target.generation());
+        Round<ServerShare> first = create.getImported()
+                ? info.suite().serverImport(context)
+                : info.suite().serverCreate(context);
+        return new ShareRun(target, subject, first, sharing, context) {
+            @Override
+            void beforeStoring(Sql sql, ServerShare share) {
+                checkCreation(sql, target, sharing, info.roster());
+                KeyTable.insert(
+                        sql,
+                        sharing.toBuilder()
+                                .setPublicKey(
+                                        ByteString.copyFrom(share.publicKey().encode()))
+                                .setCreatedMillis(sql.now())
+                                .build());
+            }
+        };
+    }
+
+    /** Starts on a new generation of the caller's own sharing. */
+    public ServerRun<?> refresh(Target parent, Refresh refresh, AuditSubject asked) {
+        Generation child = parent.caller()
+                .target(parent.sharing().id(), refresh.getChild())
+                .generation();
+        if (child.getNumber() != parent.generation().getNumber() + 1) {
+            throw Refusal.bad("A refresh raises the generation's number by one.");
+        }
+        Status status = store.database().snapshot(sql -> checkRefresh(sql, parent, child));
+        Loaded loaded = shares.get(status.key(), parent.generation(), status.generationMillis());
+        Context context = shares.context(loaded.info(), child);
+        AuditSubject subject = asked.withKeyName(loaded.name());
+        return new ShareRun(parent, subject, loaded.share().refresh(context), status.key(), context) {
+            @Override
+            void beforeStoring(Sql sql, ServerShare share) {
+                // A refresh that began before a lock must not pass for one made after the unlock.
+                if (checkRefresh(sql, parent, child).controls().getEpoch()
+                        != status.controls().getEpoch()) {
+                    throw new Refusal(Code.ABORTED, "The key was locked during the refresh. Start a new one.");
+                }
+            }
+        };
+    }
+
+    /** A run whose result is stored as a pending generation. */
+    private abstract class ShareRun extends ServerRun<ServerShare> {
+        private final SharingRow sharing;
+        private final Context context;
+
+        ShareRun(Target target, AuditSubject subject, Round<ServerShare> first, SharingRow sharing, Context context) {
+            super(target, KeyId.of(sharing), subject, first);
+            this.sharing = sharing;
+            this.context = context;
+        }
+
+        /** Checks the run's conditions again, in the transaction that stores its share. */
+        abstract void beforeStoring(Sql sql, ServerShare share);
+
+        @Override
+        public Status check(Sql sql) {
+            return restrictions.requireUsable(sql, target());
+        }
+
+        @Override
+        public boolean isSlow() {
+            return context.key().suite().isSlowToCreate();
+        }
+
+        @Override
+        protected RoundResult finish(ServerShare share, Response.Builder response) {
+            Scope scope = SharingTable.exclusiveScope(store.database(), target().sharing());
+            return new RoundResult(new RoundResult.Write(scope, sql -> record(sql, share)), () -> Reply.of(response));
+        }
+
+        private void record(Sql sql, ServerShare share) {
+            beforeStoring(sql, share);
+            GenerationRow.Builder row = GenerationRow.newBuilder()
+                    .setGeneration(context.generation())
+                    .setEpoch(sharing.getControls().getEpoch())
+                    .setCreatedMillis(sql.now());
+            byte[] encoded = share.encode();
+            try {
+                GenerationTable.insert(sql, target().sharing(), store.vault().seal(sql, sharing, row, encoded));
+            } finally {
+                Arrays.fill(encoded, (byte) 0);
+            }
+            AuditTable.add(
+                    sql, subject().row(sharing), AuditTable.DONE, GenerationChanges.describe(context.generation()));
+        }
+    }
+
+    private Generations checkCreation(Sql sql, Target target, SharingRow sharing, Roster roster) {
+        target.caller().authorize(sql);
+        checkRoster(sql, roster, store.identity().pin());
+        SharingRow rival = SharingTable.named(sql, sharing.getClient(), sharing.getName())
+                .or(() -> SharingTable.find(sql, target.sharing()))
+                .orElse(sharing);
+        if (rival.getDeleted()) {
+            throw new Refusal(Code.FENCED, "The key's id belongs to a deleted key. Start a new creation.");
+        }
+        return prepared(sql, rival, null, target.generation());
+    }
+
+    private Status checkRefresh(Sql sql, Target parent, Generation child) {
+        Status status = restrictions.requireUsable(sql, parent);
+        prepared(sql, status.key(), parent.generation(), child);
+        ClientQuotas.checkFences(sql, parent.sharing().client());
+        return status;
+    }
+
+    private static Generations prepared(Sql sql, SharingRow sharing, @Nullable Generation parent, Generation child) {
+        Generations state = GenerationTable.state(sql, SharingId.of(sharing), child);
+        try {
+            return state.prepare(parent, child);
+        } catch (Conflict conflict) {
+            throw SharingAccess.refusal(conflict.reason(), state, sharing);
+        }
+    }
+
+    /** Without this, a client could list identities of its own as servers, and so hold enough shares by itself. */
+    private static void checkRoster(Sql sql, Roster roster, Pin self) {
+        List<Pin> servers = roster.servers().stream().map(roster.parties()::get).toList();
+        if (!servers.contains(self)) {
+            throw Refusal.bad("This server is not among the key's servers.");
+        }
+        List<ByteString> peers =
+                ClientTable.peers(sql).stream().map(PeerRow::getPin).toList();
+        for (Pin server : servers) {
+            if (!server.equals(self) && !peers.contains(server.bytes())) {
+                throw new Refusal(
+                        Code.REFUSED,
+                        "The server does not know one of the key's other servers. Its operator can add it with"
+                                + " 'halfkey-server peer NAME " + server + "'.");
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+/**
+ * The requests that enrol a client, and that create, refresh and delete its sharings.
+ */
+@NullMarked
+package dev.halfkey.server.internal.lifecycle;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,124 @@
+package dev.halfkey.server.internal.session;
+
+import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.server.SigningPolicy;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.StoreFailure;
+import dev.halfkey.server.internal.lifecycle.GenerationChanges;
+import dev.halfkey.server.internal.lifecycle.ShareCreator;
+import dev.halfkey.server.internal.lockout.DecryptionLease;
+import dev.halfkey.server.internal.lockout.KeyRestrictions;
+import dev.halfkey.server.internal.lockout.LockoutRecorder;
+import dev.halfkey.server.internal.runtime.Limits;
+import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.runtime.Quota;
+import dev.halfkey.server.internal.runtime.RefusalLog;
+import dev.halfkey.server.internal.runtime.ShareCache;
+import dev.halfkey.server.internal.runtime.WorkerPools;
+import dev.halfkey.server.internal.signing.Authorizer;
+import dev.halfkey.server.internal.signing.ConnectionTickets;
+import dev.halfkey.server.internal.signing.Signer;
+import dev.halfkey.server.internal.signing.SigningChecks;
+import dev.halfkey.server.internal.signing.TicketIssuer;
+import dev.halfkey.server.internal.store.InvitationDates;
+import dev.halfkey.server.internal.store.Store;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Builds what the connections of one running server share, and runs its periodic tasks. */
+public final class Node implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+    private static final long HEAP_PER_CACHED_SHARE = 512 << 10;
+    private static final int MAX_CACHED_SHARES = 16_384;
+    private static final Duration CLOCK_CHECK = Duration.ofSeconds(5);
+
+    final WorkerPools pools;
+    final ShareCache shares;
+    final LockoutRecorder locks;
+    final RefusalLog refusals;
+    final DecryptionLease lease;
+
+    private final Database database;
+    private final Limits limits;
+    private final ClientSession.Services services;
+    private final Quota connections;
+    private final Quota tickets;
+    private final Quota ticketBytes = new Quota(HEAP / 4, HEAP / 4);
+
+    /** Starts the node's threads. The store stays the caller's to close. A null policy allows all. */
+    public Node(Store store, @Nullable SigningPolicy policy, Limits limits, Metrics metrics) {
+        this.database = store.database();
+        this.limits = limits;
+        pools = new WorkerPools(limits);
+        shares = new ShareCache(
+                store, pools.allCores(), (int) Math.min(MAX_CACHED_SHARES, HEAP / HEAP_PER_CACHED_SHARE));
+        locks = new LockoutRecorder(database, metrics);
+        refusals = new RefusalLog(database);
+        lease = new DecryptionLease(database, pools, metrics, System::nanoTime);
+        connections = new Quota(limits.connections(), limits.connectionsPerClient());
+        tickets = new Quota(Long.MAX_VALUE, limits.ticketsPerClient());
+
+        KeyRestrictions restrictions = new KeyRestrictions(locks);
+        SigningChecks checks = new SigningChecks(restrictions);
+        RequestRouter router = new RequestRouter(
+                new TicketIssuer(store, shares, checks),
+                new Signer(new Authorizer(database, checks, policy), checks, metrics),
+                new ShareCreator(store, shares, restrictions, limits.keysPerClient()),
+                (target, subject) -> new GenerationChanges(database, shares, refusals, target, subject));
+        RoundRunner rounds = new RoundRunner(database, pools.creations, locks, lease);
+        services = new ClientSession.Services(pools, router, rounds, new FailureHandler(refusals), metrics);
+
+        // A crash may have come between an erasure and its scrub.
+        database.scrub();
+        pools.repeat(DecryptionLease.RENEWAL, lease::maintain);
+        pools.repeat(RefusalLog.PERIOD, refusals::endPeriod);
+        pools.repeat(CLOCK_CHECK, () -> InvitationDates.correct(database));
+        pools.repeat(Duration.ofMillis(500), () -> {
+            shares.expire();
+            locks.retry();
+            database.finishScrub();
+        });
+        metrics.gauge("halfkey.connections", connections::used);
+        metrics.gauge("halfkey.tickets", tickets::used);
+        metrics.gauge("halfkey.queued.requests", pools.requests.queue()::used);
+        metrics.gauge("halfkey.queued.creations", pools.creations.queue()::used);
+        metrics.gauge("halfkey.locks.unstored", locks::unstoredCount);
+    }
+
+    /** Starts the session of a peer that has proved a TLS key. */
+    public ClientSession session(Pin peer, ClientSession.Replies replies) {
+        return session(peer, newTickets(), replies);
+    }
+
+    ClientSession session(Pin peer, ConnectionTickets held, ClientSession.Replies replies) {
+        return new ClientSession(services, new PeerIdentity(database, connections, limits, peer), held, replies);
+    }
+
+    ConnectionTickets newTickets() {
+        return new ConnectionTickets(limits, tickets, ticketBytes);
+    }
+
+    /** Tells whether the node could sign now. It blocks on the database. */
+    public boolean isHealthy() {
+        return database.isHealthy();
+    }
+
+    @Override
+    public void close() {
+        pools.close();
+        try {
+            locks.retry();
+            lease.maintain();
+        } catch (RuntimeException e) {
+            LOG.error("Stopping with {} locks not stored; the log above names their keys", locks.unstoredCount());
+        }
+        try {
+            refusals.endPeriod();
+        } catch (StoreFailure e) {
+            LOG.warn("Stopping without the last counts of repeated refusals: {}", e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package dev.halfkey.server.internal.session;
+
+import dev.halfkey.internal.codec.Wire;
+import dev.halfkey.internal.protocol.Abort;
+import dev.halfkey.proto.wire.Create;
+import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.proto.wire.KeyRef;
+import dev.halfkey.proto.wire.Request;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.lifecycle.GenerationChanges;
+import dev.halfkey.server.internal.lifecycle.ShareCreator;
+import dev.halfkey.server.internal.runtime.AuditSubject;
+import dev.halfkey.server.internal.runtime.Caller;
+import dev.halfkey.server.internal.runtime.Caller.Target;
+import dev.halfkey.server.internal.runtime.Refusal;
+import dev.halfkey.server.internal.runtime.Reply;
+import dev.halfkey.server.internal.runtime.ServerRun;
+import dev.halfkey.server.internal.signing.ConnectionTickets;
+import dev.halfkey.server.internal.signing.Signer;
+import dev.halfkey.server.internal.signing.TicketIssuer;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Passes each request to the class that serves its kind. One router serves all connections of a node. */
+final class RequestRouter {
+    /** What a request leads to. */
+    sealed interface Routed {}
+
+    /** The request is done. */
+    record Answered(Reply reply) implements Routed {}
+
+    /** The request carries a message for a run. */
+    record ForRun(ServerRun<?> run, ByteString payload) implements Routed {}
+
+    private interface Handler {
+        Routed handle(Target target, AuditSubject subject) throws Abort;
+    }
+
+    private final TicketIssuer issuer;
+    private final Signer signer;
+    private final ShareCreator creator;
+    private final BiFunction<Target, AuditSubject, GenerationChanges> changes;
+
+    RequestRouter(
+            TicketIssuer issuer,
+            Signer signer,
+            ShareCreator creator,
+            BiFunction<Target, AuditSubject, GenerationChanges> changes) {
+        this.issuer = issuer;
+        this.signer = signer;
+        this.creator = creator;
+        this.changes = changes;
+    }
+
+    /** Routes a request. Only {@code Next} continues the run in progress, if there is one. */
+    Routed route(Request request, PeerIdentity peer, ConnectionTickets tickets, @Nullable ServerRun<?> inProgress) {
+        if (request.hasNext() && inProgress != null) {
+            return inProgress.subject().attempt(() -> {
+                checkFeatures(request);
+                return new ForRun(inProgress, request.getNext().getPayload());
+            });
+        }
+        return AuditSubject.of(action(request), peer.client().orElse("")).attempt(() -> {
+            checkFeatures(request);
+            if (request.hasHello() == peer.isGreeted()) {
+                throw Refusal.bad("A connection starts with exactly one hello.");
+            }
+            return start(request, peer, tickets);
+        });
+    }
+
+    /** Returns the name of a request's kind, for metrics. */
+    static String kind(Request request) {
+        return request.getBodyCase().name().toLowerCase(Locale.ROOT);
+    }
+
+    private Routed start(Request request, PeerIdentity peer, ConnectionTickets tickets) {
+        Response.Builder response = Response.newBuilder();
+        return switch (request.getBodyCase()) {
+            case HELLO -> answer(response.setHello(peer.greet(request.getHello())));
+            case ENROLL -> answer(response.setClientName(peer.enrol(request.getEnroll())));
+            case CREATE -> create(request, peer.caller());
+            case REFRESH ->
+                onSharing(
+                        request,
+                        peer,
+                        request.getRefresh().getParent(),
+                        (target, subject) -> new ForRun(
+                                creator.refresh(target, request.getRefresh(), subject),
+                                request.getRefresh().getPayload()));
+            case SIGN ->
+                onSharing(
+                        request,
+                        peer,
+                        request.getSign().getKey(),
+                        (target, subject) -> new ForRun(
+                                signer.start(tickets, target, request.getSign(), subject),
+                                request.getSign().getPayload()));
+            case OPEN ->
+                onSharing(request, peer, request.getOpen().getKey(), (target, subject) -> {
+                    ByteString setup = request.getOpen().getSetupPayload();
+                    return setup.isEmpty()
+                            ? new Answered(issuer.withPresentSetup(tickets, target))
+                            : new ForRun(issuer.withNewSetup(tickets, target, subject), setup);
+                });
+            case COMMIT ->
+                onSharing(request, peer, request.getCommit().getKey(), (target, subject) -> {
+                    changes.apply(target, subject).commit(request.getCommit());
+                    return answer(response);
+                });
+            case FENCE ->
+                onSharing(
+                        request,
+                        peer,
+                        request.getFence().getKey(),
+                        (target, subject) -> answer(
+                                response.setFence(changes.apply(target, subject).fence())));
+            case DISCARD ->
+                onSharing(request, peer, request.getDiscard().getKey(), (target, subject) -> {
+                    changes.apply(target, subject).discard();
+                    return answer(response);
+                });
+            case RETIRE ->
+                onSharing(request, peer, request.getRetire().getKey(), (target, subject) -> {
+                    tickets.drop(target.sharing());
+                    return answer(
+                            response.setRetire(changes.apply(target, subject).retire()));
+                });
+            case CHECK_DELETE ->
+                onSharing(request, peer, request.getCheckDelete().getKey(), (target, subject) -> {
+                    changes.apply(target, subject).checkDelete();
+                    return answer(response);
+                });
+            case DELETE ->
+                onSharing(request, peer, request.getDelete().getKey(), (target, subject) -> {
+                    tickets.drop(target.sharing());
+                    changes.apply(target, subject).delete();
+                    return answer(response);
+                });
+            case NEXT -> throw Refusal.bad("No run is in progress on this connection.");
+            case BODY_NOT_SET ->
+                throw new Refusal(Code.UNSUPPORTED, "The server does not know this request. Upgrade the server.");
+        };
+    }
+
+    private Routed create(Request request, Caller caller) {
+        Create create = request.getCreate();
+        AuditSubject asked = AuditSubject.of(action(request), caller.name());
+        AuditSubject named = asked.withKeyName(asked.attempt(() -> Wire.checkName("key", create.getName())));
+        Target target = named.attempt(() -> caller.target(create.getKey().getId(), create.getGeneration()));
+        AuditSubject subject = named.withSharing(target.sharing());
+        return subject.attempt(() -> new ForRun(creator.create(target, create, subject), create.getPayload()));
+    }
+
+    /** Serves a request that names a generation of one of the caller's sharings. */
+    private static Routed onSharing(Request request, PeerIdentity peer, KeyRef reference, Handler handler) {
+        Caller caller = peer.caller();
+        AuditSubject asked = AuditSubject.of(action(request), caller.name());
+        Target target = asked.attempt(() -> caller.target(reference));
+        AuditSubject subject = asked.withSharing(target.sharing());
+        return subject.attempt(() -> handler.handle(target, subject));
+    }
+
+    private static Routed answer(Response.Builder response) {
+        return new Answered(Reply.of(response));
+    }
+
+    private static void checkFeatures(Request request) {
+        if (!Wire.FEATURES.containsAll(request.getRequiredFeaturesList())) {
+            throw new Refusal(
+                    Code.UNSUPPORTED, "The request needs a feature that the server lacks. Upgrade the server.");
+        }
+    }
+
+    private static String action(Request request) {
+        return switch (request.getBodyCase()) {
+            case OPEN, SIGN -> "sign";
+            case CHECK_DELETE -> "delete";
+            case CREATE -> request.getCreate().getImported() ? "import" : "create";
+            case HELLO, NEXT, BODY_NOT_SET -> "protocol";
+            default -> kind(request);
+        };
+    }
+}

@@ -1,0 +1,43 @@
+package dev.halfkey.server.internal.signing;
+
+import dev.halfkey.Curve;
+import dev.halfkey.Hash;
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.SigningInput;
+import dev.halfkey.internal.codec.Wire;
+import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.server.internal.runtime.Caller;
+import dev.halfkey.server.internal.runtime.Refusal;
+import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
+import dev.halfkey.shaded.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/** What a client asks to have signed. The policy, the audit log and the scheme all read this one copy. */
+record ReceivedRequest(
+        SignRequest request, ByteString digest, @Nullable ByteString message) {
+    static ReceivedRequest read(Loaded loaded, Sign sign) {
+        Curve curve = loaded.info().curve();
+        Hash hash = sign.getHash().isEmpty() ? null : Hash.forName(sign.getHash());
+        KeyPath path = KeyPath.decode(sign.getPath());
+        Algorithm algorithm = loaded.info().algorithm();
+        Wire.checkMessageSize(sign.getMessage().size());
+        SigningInput input = sign.hasMessage()
+                ? algorithm.prepareMessage(curve, hash, sign.getMessage())
+                : algorithm.prepareDigest(hash, Caller.detached(sign.getDigest()));
+        // The hash's name enters the session id, so the server must not fill one in or leave one out.
+        if (input.hash() != hash) {
+            throw Refusal.bad(
+                    hash == null
+                            ? "A whole message needs the name of its hash."
+                            : algorithm.name() + " signs whole messages, with its own hash. Name none.");
+        }
+        SignRequest request = SignRequest.of(loaded.share(), input, path);
+        return new ReceivedRequest(request, algorithm.digest(curve, input), input.message());
+    }
+
+    String path() {
+        return request.path().toString();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.halfkey.server.internal.signing;
+
+import dev.halfkey.internal.protocol.Round;
+import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.server.internal.runtime.AuditSubject;
+import dev.halfkey.server.internal.runtime.Caller;
+import dev.halfkey.server.internal.runtime.Caller.Target;
+import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.runtime.Reply;
+import dev.halfkey.server.internal.runtime.ServerRun;
+import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
+import dev.halfkey.server.internal.signing.ConnectionTickets.Issued;
+import dev.halfkey.shaded.protobuf.ByteString;
+
+/** Starts a signature: finds its ticket, has the request authorised, and only then spends the ticket. */
+public final class Signer {
+    private static final int MAX_AUDITED_DIGEST_BYTES = 64;
+
+    private final Authorizer authorizer;
+    private final SigningChecks checks;
+    private final Metrics metrics;
+
+    /** Serves all connections of a node. */
+    public Signer(Authorizer authorizer, SigningChecks checks, Metrics metrics) {
+        this.authorizer = authorizer;
+        this.checks = checks;
+        this.metrics = metrics;
+    }
+
+    /** Returns the run that awaits the request's payload. A refusal here leaves the ticket as it was. */
+    public ServerRun<?> start(ConnectionTickets tickets, Target target, Sign sign, AuditSubject asked) {
+        long started = System.nanoTime();
+        Issued issued = tickets.find(target, sign.getTicketId()).orElse(null);
+        if (issued == null) {
+            boolean fits = sign.getDigest().size() <= MAX_AUDITED_DIGEST_BYTES;
+            return asked.withInput(fits ? Caller.detached(sign.getDigest()) : ByteString.EMPTY, "")
+                    .attempt(() -> {
+                        throw authorizer.withoutTicket(target);
+                    });
+        }
+        Grant grant = issued.grant;
+        ReceivedRequest request = ReceivedRequest.read(grant.loaded(), sign);
+        AuditSubject subject = asked.withKeyName(grant.loaded().name()).withInput(request.digest(), request.path());
+        return subject.attempt(() -> {
+            authorizer.authorize(grant, request);
+            Round<Ticket.Signed> first = tickets.spend(issued).redeem(request.request());
+            return new SigningRun(checks, grant, subject, first, response -> {
+                Reply reply = withNextTicket(tickets, issued, response);
+                metrics.signed(grant.loaded().info(), System.nanoTime() - started);
+                return reply;
+            });
+        });
+    }
+
+    private static Reply withNextTicket(ConnectionTickets tickets, Issued spent, Response.Builder response) {
+        Ticket ticket = spent.spare != null ? spent.spare : spent.grant.issue();
+        Issued next = tickets.put(spent.grant, ticket, true).orElse(null);
+        if (next == null) {
+            return Reply.of(response);
+        }
+        response.setTicket(next.message());
+        // A key that signs once and is left would waste the spare, so it takes a second signature to earn one.
+        return spent.warm ? new Reply(response.build(), next::prepareSpare) : Reply.of(response);
+    }
+}

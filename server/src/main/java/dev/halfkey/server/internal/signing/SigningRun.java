@@ -1,0 +1,54 @@
+package dev.halfkey.server.internal.signing;
+
+import dev.halfkey.internal.protocol.Round;
+import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.runtime.AuditSubject;
+import dev.halfkey.server.internal.runtime.Reply;
+import dev.halfkey.server.internal.runtime.RoundResult;
+import dev.halfkey.server.internal.runtime.ServerRun;
+import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
+import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.SharingTable.Status;
+import java.util.function.Function;
+
+/** One signature, from its spent ticket to the transaction that audits it and so decides whether it leaves. */
+final class SigningRun extends ServerRun<Ticket.Signed> {
+    private final SigningChecks checks;
+    private final Grant grant;
+    private final Function<Response.Builder, Reply> afterAudit;
+
+    SigningRun(
+            SigningChecks checks,
+            Grant grant,
+            AuditSubject subject,
+            Round<Ticket.Signed> first,
+            Function<Response.Builder, Reply> afterAudit) {
+        super(grant.target(), grant.loaded().key(), subject, first);
+        this.checks = checks;
+        this.grant = grant;
+        this.afterAudit = afterAudit;
+    }
+
+    @Override
+    public Status check(Sql sql) {
+        return checks.requireAll(sql, grant);
+    }
+
+    @Override
+    protected RoundResult finish(Ticket.Signed signed, Response.Builder response) {
+        Scope scope = key().scope(target().caller().name());
+        return new RoundResult(new RoundResult.Write(scope, this::record), () -> afterAudit.apply(response));
+    }
+
+    private void record(Sql sql) {
+        Status status = check(sql);
+        long ordinal = status.controls().getSignatures() + 1;
+        KeyTable.setControls(
+                sql, key(), status.controls().toBuilder().setSignatures(ordinal).build());
+        AuditTable.add(sql, subject().row(status.key()).setOrdinal(ordinal), AuditTable.SIGNED, "");
+    }
+}

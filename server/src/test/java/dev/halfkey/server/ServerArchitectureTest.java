@@ -1,0 +1,113 @@
+package dev.halfkey.server;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** Holds the server to its layers. */
+class ServerArchitectureTest {
+    private static final String INTERNAL = "dev.halfkey.server.internal.";
+
+    private static final JavaClasses SERVER = new ClassFileImporter()
+            .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("package-info"))
+            .importPackages("dev.halfkey.server");
+
+    /** For each internal package, the others that it may use. */
+    private static final Map<String, Set<String>> MAY_USE = Map.of(
+            "database", Set.of(),
+            "store", Set.of("database"),
+            "runtime", Set.of("database", "store"),
+            "lockout", Set.of("database", "store", "runtime"),
+            "signing", Set.of("database", "store", "runtime", "lockout"),
+            "lifecycle", Set.of("database", "store", "runtime", "lockout"),
+            "session", Set.of("database", "store", "runtime", "lockout", "signing", "lifecycle"),
+            "net", Set.of("runtime", "session"),
+            "admin", Set.of("database", "store", "runtime", "lockout"),
+            "cli", Set.of("database", "store", "lockout", "admin"));
+
+    private static final Set<String> REQUEST_PATH =
+            Set.of("net", "session", "signing", "lifecycle", "lockout", "runtime");
+
+    @Test
+    void everyInternalPackage_isALayer() {
+        Set<String> found = SERVER.stream()
+                .map(ServerArchitectureTest::layer)
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.toSet());
+
+        assertEquals(MAY_USE.keySet(), found);
+    }
+
+    @Test
+    void layer_usesOnlyThoseListedForIt() {
+        List<String> violations = SERVER.stream()
+                .filter(type -> MAY_USE.containsKey(layer(type)))
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> {
+                    String from = layer(use.getOriginClass());
+                    String to = layer(use.getTargetClass());
+                    return !to.isEmpty()
+                            && !to.equals(from)
+                            && !MAY_USE.get(from).contains(to);
+                })
+                .map(use -> use.getDescription())
+                .toList();
+
+        assertEquals(List.of(), violations);
+    }
+
+    @Test
+    void internalPackages_haveNoCycle() {
+        slices().matching(INTERNAL + "(*)..").should().beFreeOfCycles().check(SERVER);
+    }
+
+    /** The public package also holds the values and callbacks that cross the API, which any layer may use. */
+    @Test
+    void publicEntryPoints_areUsedOnlyByTheCommand() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + ".")
+                .and()
+                .resideOutsideOfPackage(INTERNAL + "cli..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(SigningServer.class, ServerAdmin.class)
+                .check(SERVER);
+    }
+
+    @Test
+    void classesOfTheRequestPath_haveNoCycle() {
+        SliceAssignment byFile = new SliceAssignment() {
+            @Override
+            public SliceIdentifier getIdentifierOf(JavaClass type) {
+                return REQUEST_PATH.contains(layer(type))
+                        ? SliceIdentifier.of(type.getName().replaceAll("\\$.*", ""))
+                        : SliceIdentifier.ignore();
+            }
+
+            @Override
+            public String getDescription() {
+                return "classes of the request path, each with its nested classes";
+            }
+        };
+
+        slices().assignedFrom(byFile).should().beFreeOfCycles().check(SERVER);
+    }
+
+    /** Returns the name of a class's internal package, or nothing for any other class. */
+    private static String layer(JavaClass type) {
+        String name = type.getPackageName();
+        return name.startsWith(INTERNAL) ? name.substring(INTERNAL.length()) : "";
+    }
+}
