@@ -100,8 +100,8 @@ final class ClientTarget extends ServerTarget {
         store.database().change(Scope.ALL, sql -> {
             GenerationTable.of(sql, id).forEach(row -> GenerationTable.erase(sql, id, row.getGeneration()));
             rows.forEach(row -> GenerationTable.insert(sql, id, row));
-            KeyTable.setDeleted(sql, id, false);
-            KeyTable.setControls(sql, id, KeyControls.getDefaultInstance());
+            KeyTable.setDeleted(sql, id.asFirstSharing(), false);
+            KeyTable.setControls(sql, id.asFirstSharing(), KeyControls.getDefaultInstance());
         });
     }
 

@@ -105,11 +105,6 @@ public final class AuditTable {
                 ordinal);
     }
 
-    /** Does the same, for a first sharing. */
-    public static Optional<Long> timeOf(Sql sql, SharingId first, long ordinal) {
-        return timeOf(sql, first.asFirstSharing(), ordinal);
-    }
-
     /** Tells whether any row is about a key that its client did not create. */
     public static boolean hasOtherUsers(Sql sql) {
         return sql.one("SELECT 1 FROM audit WHERE creator <> '' LIMIT 1", Sql.Columns::count)

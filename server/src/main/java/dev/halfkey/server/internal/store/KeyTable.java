@@ -110,26 +110,6 @@ public final class KeyTable {
         sql.update("UPDATE keys SET owner = ?, name = ?" + ONE, owner, name, key.creator(), key.id());
     }
 
-    /** Does the same, for a first sharing. */
-    public static void setControls(Sql sql, SharingId first, KeyControls controls) {
-        setControls(sql, first.asFirstSharing(), controls);
-    }
-
-    /** Does the same, for a first sharing. */
-    public static boolean releaseLease(Sql sql, SharingId first, String holder) {
-        return releaseLease(sql, first.asFirstSharing(), holder);
-    }
-
-    /** Does the same, for a first sharing. */
-    public static void renewLease(Sql sql, SharingId first, String holder, long leaseMillis) {
-        renewLease(sql, first.asFirstSharing(), holder, leaseMillis);
-    }
-
-    /** Does the same, for a first sharing. */
-    public static void setDeleted(Sql sql, SharingId first, boolean deleted) {
-        setDeleted(sql, first.asFirstSharing(), deleted);
-    }
-
     static void remove(Sql sql, KeyId key) {
         count(sql, key.creator(), -sql.update("DELETE FROM keys" + ONE, key.creator(), key.id()));
     }

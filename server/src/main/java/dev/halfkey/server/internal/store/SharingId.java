@@ -1,7 +1,6 @@
 package dev.halfkey.server.internal.store;
 
 import dev.halfkey.proto.server.SharingRow;
-import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.shaded.protobuf.ByteString;
 
 /** Names a sharing. Every look-up includes its client, which is what confines a client to its own sharings. */
@@ -14,10 +13,5 @@ public record SharingId(String client, ByteString id) {
     /** Returns the key that this names, if it is a key's first sharing. */
     public KeyId asFirstSharing() {
         return new KeyId(client, id);
-    }
-
-    /** Returns the scope of a first sharing's key. */
-    public Scope scope() {
-        return asFirstSharing().scope(client);
     }
 }

@@ -108,7 +108,10 @@ class BackupTest {
             Rows.guard(store, "gone", guard -> LockoutRules.lock(guard, "CHECK", true));
             for (String name : List.of("gone", "reused")) {
                 Rows.erase(store, name, 1);
-                store.database().change(Scope.ALL, sql -> KeyTable.setDeleted(sql, Rows.id(name), true));
+                store.database()
+                        .change(
+                                Scope.ALL,
+                                sql -> KeyTable.setDeleted(sql, Rows.id(name).asFirstSharing(), true));
             }
             var successor = Rows.key(store, "reused").toBuilder()
                     .setId(Rows.id("new").id())

@@ -46,8 +46,10 @@ class StoreTest {
         try (Store one = Store.open(dir, url);
                 Store two = Store.open(dir, url)) {
             Rows.addKey(one, "k");
-            List<Scope> scopes =
-                    List.of(Scope.ALL, Scope.of(Rows.CLIENT), Rows.id("k").scope());
+            List<Scope> scopes = List.of(
+                    Scope.ALL,
+                    Scope.of(Rows.CLIENT),
+                    Rows.id("k").asFirstSharing().scope());
             List<CompletableFuture<Void>> threads = IntStream.range(0, 12)
                     .mapToObj(i -> CompletableFuture.runAsync(
                             () -> countTo(20, (i % 2 == 0 ? one : two).database(), scopes.get(i % 3)),
@@ -222,7 +224,7 @@ class StoreTest {
         var guard = SharingTable.find(sql, Rows.id("k")).orElseThrow().getControls();
         KeyTable.setControls(
                 sql,
-                Rows.id("k"),
+                Rows.id("k").asFirstSharing(),
                 guard.toBuilder().setSignatures(guard.getSignatures() + 1).build());
     }
 
