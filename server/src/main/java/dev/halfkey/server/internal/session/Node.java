@@ -17,8 +17,8 @@ import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.runtime.WorkerPools;
 import dev.halfkey.server.internal.signing.Authorizer;
 import dev.halfkey.server.internal.signing.ConnectionTickets;
-import dev.halfkey.server.internal.signing.Signer;
 import dev.halfkey.server.internal.signing.SigningChecks;
+import dev.halfkey.server.internal.signing.SigningService;
 import dev.halfkey.server.internal.signing.TicketIssuer;
 import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.Store;
@@ -65,7 +65,7 @@ public final class Node implements AutoCloseable {
         SigningChecks checks = new SigningChecks(restrictions);
         RequestRouter router = new RequestRouter(
                 new TicketIssuer(store, shares, checks),
-                new Signer(new Authorizer(database, checks, policy), checks, metrics),
+                new SigningService(new Authorizer(database, checks, policy), checks, metrics),
                 new ShareCreator(store, shares, restrictions, limits.keysPerClient()),
                 (target, subject) -> new GenerationChanges(database, shares, refusals, target, subject));
         RoundRunner rounds = new RoundRunner(database, pools.creations, locks, lease);

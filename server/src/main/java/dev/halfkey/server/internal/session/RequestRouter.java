@@ -16,7 +16,7 @@ import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.runtime.Reply;
 import dev.halfkey.server.internal.runtime.ServerRun;
 import dev.halfkey.server.internal.signing.ConnectionTickets;
-import dev.halfkey.server.internal.signing.Signer;
+import dev.halfkey.server.internal.signing.SigningService;
 import dev.halfkey.server.internal.signing.TicketIssuer;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Locale;
@@ -39,13 +39,13 @@ final class RequestRouter {
     }
 
     private final TicketIssuer issuer;
-    private final Signer signer;
+    private final SigningService signer;
     private final ShareCreator creator;
     private final BiFunction<Target, AuditSubject, GenerationChanges> changes;
 
     RequestRouter(
             TicketIssuer issuer,
-            Signer signer,
+            SigningService signer,
             ShareCreator creator,
             BiFunction<Target, AuditSubject, GenerationChanges> changes) {
         this.issuer = issuer;

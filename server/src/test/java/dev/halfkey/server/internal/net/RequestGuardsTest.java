@@ -103,17 +103,9 @@ class RequestGuardsTest extends Serving {
 
     @Test
     void refresh_thatBeganBeforeALock_storesNothingAfterTheUnlock() throws Exception {
-        Context first = alice.context(Scheme.FROST, Curve.ED25519, "k");
-        Step<ClientShare> creation = first.key().suite().clientCreate(first);
-        ClientShare share =
-                finish(alice, creation, alice.ask(Peer.create("k", first, creation.messageFor(Roster.BOB))));
-        KeyRef key = KeyRef.newBuilder()
-                .setKeyId(first.key().id())
-                .setGeneration(first.generation())
-                .build();
-        ok(alice.ask(commit(key, share)));
-        Step<ClientShare> refresh = share.refresh(
-                new Context(first.key(), Rows.generation(2), first.identity(), first.random(), Runnable::run));
+        KeyRef key = firstGeneration();
+        Step<ClientShare> refresh = createAndBeginRefresh();
+
         Response begun = ok(alice.ask(refresh(key, refresh.messageFor(Roster.BOB))));
 
         Backend.execute(dir, null, "UPDATE keys SET epoch = epoch + 1");
@@ -130,21 +122,12 @@ class RequestGuardsTest extends Serving {
 
     @Test
     void refresh_ofAnotherUsersSharing_leavesTheOwnersAsItWas() throws Exception {
-        Context first = alice.context(Scheme.FROST, Curve.ED25519, "k");
-        Step<ClientShare> creation = first.key().suite().clientCreate(first);
-        ClientShare share =
-                finish(alice, creation, alice.ask(Peer.create("k", first, creation.messageFor(Roster.BOB))));
-        KeyRef key = KeyRef.newBuilder()
-                .setKeyId(first.key().id())
-                .setGeneration(first.generation())
-                .build();
-        ok(alice.ask(commit(key, share)));
+        KeyRef key = firstGeneration();
+        Step<ClientShare> refresh = createAndBeginRefresh();
         Peer bob = Peer.enrolled(server, "bob");
         copySharing(Rows.id("k"), "bob");
         KeyRef child = key.toBuilder().setGeneration(Rows.generation(2)).build();
 
-        Step<ClientShare> refresh = share.refresh(
-                new Context(first.key(), Rows.generation(2), first.identity(), first.random(), Runnable::run));
         ClientShare renewed = finish(bob, refresh, bob.ask(refresh(key, refresh.messageFor(Roster.BOB))));
         ok(bob.ask(commit(child, renewed)));
 
@@ -156,6 +139,24 @@ class RequestGuardsTest extends Serving {
     @Test
     void hello_listsTheServersFeatures() throws Exception {
         assertEquals(Wire.FEATURES, Peer.stranger(server).hello().getHello().getFeaturesList());
+    }
+
+    private static KeyRef firstGeneration() {
+        return KeyRef.newBuilder()
+                .setKeyId(Rows.id("k").id())
+                .setGeneration(Rows.generation(1))
+                .build();
+    }
+
+    /** Creates the key "k", and returns the client's first step in its refresh. */
+    private Step<ClientShare> createAndBeginRefresh() throws IOException, Abort {
+        Context first = alice.context(Scheme.FROST, Curve.ED25519, "k");
+        Step<ClientShare> creation = first.key().suite().clientCreate(first);
+        ClientShare share =
+                finish(alice, creation, alice.ask(Peer.create("k", first, creation.messageFor(Roster.BOB))));
+        ok(alice.ask(commit(firstGeneration(), share)));
+        return share.refresh(
+                new Context(first.key(), Rows.generation(2), first.identity(), first.random(), Runnable::run));
     }
 
     /** Gives a user a sharing with the same share as one that exists. */

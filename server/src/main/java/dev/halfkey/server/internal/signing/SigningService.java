@@ -15,7 +15,7 @@ import dev.halfkey.server.internal.signing.ConnectionTickets.Issued;
 import dev.halfkey.shaded.protobuf.ByteString;
 
 /** Starts a signature: finds its ticket, has the request authorised, and only then spends the ticket. */
-public final class Signer {
+public final class SigningService {
     private static final int MAX_AUDITED_DIGEST_BYTES = 64;
 
     private final Authorizer authorizer;
@@ -23,7 +23,7 @@ public final class Signer {
     private final Metrics metrics;
 
     /** Serves all connections of a node. */
-    public Signer(Authorizer authorizer, SigningChecks checks, Metrics metrics) {
+    public SigningService(Authorizer authorizer, SigningChecks checks, Metrics metrics) {
         this.authorizer = authorizer;
         this.checks = checks;
         this.metrics = metrics;
