@@ -4,8 +4,6 @@ import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.admin.Backup;
 import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Control;
-import dev.halfkey.server.internal.admin.KeyListings;
-import dev.halfkey.server.internal.admin.Listings;
 import dev.halfkey.server.internal.admin.Restore;
 import dev.halfkey.server.internal.admin.Rotation;
 import dev.halfkey.server.internal.database.StoreFailure;

@@ -51,7 +51,8 @@ public final class SigningServer implements AutoCloseable {
                 parts.push(monitor::close);
             }
             Metrics metrics = new Metrics(monitor == null ? null : monitor.registry());
-            Node node = new Node(store, settings.policy, limits, metrics);
+            Node node = new Node(
+                    store, settings.policy == null ? null : new EmbeddedPolicy(settings.policy), limits, metrics);
             parts.push(node::close);
             Listener listener = new Listener(node, store.identity(), limits, metrics);
             parts.push(listener::close);

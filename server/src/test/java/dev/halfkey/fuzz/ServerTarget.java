@@ -8,6 +8,7 @@ import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Hello;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.Adapters;
 import dev.halfkey.server.SigningPolicy;
 import dev.halfkey.server.internal.net.Listener;
 import dev.halfkey.server.internal.net.PlainPeer;
@@ -46,7 +47,7 @@ abstract class ServerTarget implements Target {
                 new Limits(32, 32, 32, 8 << 20, 2, 32, 32, 8, 64, 100_000, patience, patience, patience, Duration.ZERO);
         Metrics metrics = new Metrics(null);
         store = Store.open(folder, null);
-        node = new Node(store, request -> SigningPolicy.Decision.allow(), limits, metrics);
+        node = new Node(store, Adapters.policy(request -> SigningPolicy.Decision.allow()), limits, metrics);
         listener = new Listener(node, store.identity(), limits, metrics);
         proved = PlainPeer.handshake(identity, store.identity());
     }

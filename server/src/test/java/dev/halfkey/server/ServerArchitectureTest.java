@@ -1,6 +1,5 @@
 package dev.halfkey.server;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -68,22 +67,8 @@ class ServerArchitectureTest {
     }
 
     @Test
-    void internalPackages_haveNoCycle() {
-        slices().matching(INTERNAL + "(*)..").should().beFreeOfCycles().check(SERVER);
-    }
-
-    /** The public package also holds the values and callbacks that cross the API, which any layer may use. */
-    @Test
-    void publicEntryPoints_areUsedOnlyByTheCommand() {
-        noClasses()
-                .that()
-                .resideInAPackage(INTERNAL + ".")
-                .and()
-                .resideOutsideOfPackage(INTERNAL + "cli..")
-                .should()
-                .dependOnClassesThat()
-                .belongToAnyOf(SigningServer.class, ServerAdmin.class)
-                .check(SERVER);
+    void packages_haveNoCycle() {
+        slices().matching("dev.halfkey.(**)").should().beFreeOfCycles().check(SERVER);
     }
 
     @Test

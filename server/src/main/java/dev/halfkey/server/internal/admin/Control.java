@@ -166,7 +166,7 @@ public record Control(Store store) {
         AuditTable.add(sql, AuditRow.newBuilder().setAction(action).setClient(client), AuditTable.DONE, detail);
     }
 
-    static SharingRow find(Sql sql, String client, String name) {
+    public static SharingRow find(Sql sql, String client, String name) {
         return SharingTable.owned(sql, Wire.checkName("client", client), Wire.checkName("key", name))
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.NOT_FOUND,

@@ -14,13 +14,14 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Walks whole tables a page at a time, so that their size does not matter. */
-final class Pages {
+public final class Pages {
     private static final int SHARINGS = 100;
     private static final int ROWS = 1000;
 
     private Pages() {}
 
-    static void sharings(Sql sql, Consumer<List<SharingRow>> each) {
+    /** Passes every sharing, a page at a time. */
+    public static void sharings(Sql sql, Consumer<List<SharingRow>> each) {
         sharings(last -> SharingTable.after(sql, last, SHARINGS), each);
     }
 

@@ -1,7 +1,6 @@
 package dev.halfkey.server.internal.session;
 
 import dev.halfkey.internal.identity.Pin;
-import dev.halfkey.server.SigningPolicy;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.lifecycle.GenerationChanges;
@@ -17,6 +16,7 @@ import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.runtime.WorkerPools;
 import dev.halfkey.server.internal.signing.Authorizer;
 import dev.halfkey.server.internal.signing.ConnectionTickets;
+import dev.halfkey.server.internal.signing.RequestPolicy;
 import dev.halfkey.server.internal.signing.SigningChecks;
 import dev.halfkey.server.internal.signing.SigningService;
 import dev.halfkey.server.internal.signing.TicketIssuer;
@@ -49,7 +49,7 @@ public final class Node implements AutoCloseable {
     private final Quota ticketBytes = new Quota(HEAP / 4, HEAP / 4);
 
     /** Starts the node's threads. The store stays the caller's to close. A null policy allows all. */
-    public Node(Store store, @Nullable SigningPolicy policy, Limits limits, Metrics metrics) {
+    public Node(Store store, @Nullable RequestPolicy policy, Limits limits, Metrics metrics) {
         this.database = store.database();
         this.limits = limits;
         pools = new WorkerPools(limits);

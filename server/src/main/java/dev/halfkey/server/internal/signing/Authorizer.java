@@ -1,8 +1,6 @@
 package dev.halfkey.server.internal.signing;
 
 import dev.halfkey.proto.wire.Error.Code;
-import dev.halfkey.server.SigningPolicy;
-import dev.halfkey.server.SigningRequest;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.runtime.Caller.Target;
 import dev.halfkey.server.internal.runtime.Refusal;
@@ -10,19 +8,15 @@ import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Decides whether a request may spend its ticket. It touches neither the ticket nor the client's protocol message. */
 public final class Authorizer {
-    private static final Logger LOG = LoggerFactory.getLogger(Authorizer.class);
-
     private final Database database;
     private final SigningChecks checks;
-    private final @Nullable SigningPolicy policy;
+    private final @Nullable RequestPolicy policy;
 
     /** Takes the application's policy, or null if it has none. */
-    public Authorizer(Database database, SigningChecks checks, @Nullable SigningPolicy policy) {
+    public Authorizer(Database database, SigningChecks checks, @Nullable RequestPolicy policy) {
         this.database = database;
         this.checks = checks;
         this.policy = policy;
@@ -35,7 +29,11 @@ public final class Authorizer {
     void authorize(Grant grant, ReceivedRequest request) {
         if (policy != null) {
             Status status = database.read(sql -> checks.requireAll(sql, grant));
-            consult(policy, new PolicyRequest(status.key(), grant.loaded().info(), request));
+            Optional<String> refusal =
+                    policy.refusal(status.key(), grant.loaded().info(), request);
+            if (refusal.isPresent()) {
+                throw new Refusal(Code.REFUSED, "Refused by the server's policy: " + refusal.get());
+            }
         }
     }
 
@@ -43,19 +41,5 @@ public final class Authorizer {
     Refusal withoutTicket(Target target) {
         database.read(sql -> checks.requireSigningGeneration(sql, target));
         return ConnectionTickets.none();
-    }
-
-    private static void consult(SigningPolicy policy, SigningRequest request) {
-        Optional<String> refusal;
-        try {
-            refusal = policy.decide(request).refusal();
-        } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
-            // The exception's text is the application's, and may not be fit for the client.
-            LOG.error("The signing policy failed on {}/{}", request.owner(), request.key(), e);
-            refusal = Optional.of("the policy failed; see the server's log");
-        }
-        if (refusal.isPresent()) {
-            throw new Refusal(Code.REFUSED, "Refused by the server's policy: " + refusal.get());
-        }
     }
 }

@@ -15,7 +15,7 @@ import dev.halfkey.shaded.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** What a client asks to have signed. The policy, the audit log and the scheme all read this one copy. */
-record ReceivedRequest(
+public record ReceivedRequest(
         SignRequest request, ByteString digest, @Nullable ByteString message) {
     static ReceivedRequest read(Loaded loaded, Sign sign) {
         Curve curve = loaded.info().curve();
@@ -37,7 +37,8 @@ record ReceivedRequest(
         return new ReceivedRequest(request, algorithm.digest(curve, input), input.message());
     }
 
-    String path() {
+    /** Returns the derivation path as text. */
+    public String path() {
         return request.path().toString();
     }
 }

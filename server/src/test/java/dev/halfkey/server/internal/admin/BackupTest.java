@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.server.Adapters;
+import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.lockout.LockoutRules;
@@ -74,13 +76,13 @@ class BackupTest {
                 assertEquals(List.of("k0 share 3?", "k0 share 1", "k0 share 2"), Rows.shares(fresh, "k0"));
                 assertEquals(List.of("k99 share 1"), Rows.shares(fresh, "k99"));
                 assertEquals(Rows.key(old, "k0"), Rows.key(fresh, "k0"));
-                Listings listings = new Listings(fresh.database());
-                assertEquals(101, new KeyListings(fresh).keys().size());
-                assertEquals(new Listings(old.database()).clients(), listings.clients());
+                ServerAdmin listings = Adapters.admin(fresh);
+                assertEquals(101, Adapters.admin(fresh).keys().size());
+                assertEquals(Adapters.admin(old).clients(), listings.clients());
                 assertEquals(Map.of("berlin", "11".repeat(32)), listings.peers());
                 assertEquals(
                         1001,
-                        listings.audit(Map.of(AuditTable.Filter.ACTION, "sign"), 5000, false)
+                        listings.audit(AuditQuery.all().action("sign").limit(5000))
                                 .size());
                 boolean fenced =
                         fresh.database().read(sql -> GenerationTable.isFenced(sql, Rows.id("k0"), Rows.generation(9)));
@@ -129,7 +131,7 @@ class BackupTest {
             assertEquals(before, Rows.guard(store, "k"));
             assertEquals(List.of("gone share 1"), Rows.shares(store, "gone"));
             assertEquals(List.of(), Rows.shares(store, "reused"));
-            assertTrue(new Listings(store.database()).clients().get(0).isRevoked());
+            assertTrue(Adapters.admin(store).clients().get(0).isRevoked());
             for (String note : List.of(
                     "alice stays revoked",
                     "k keeps generation 2",
@@ -194,7 +196,7 @@ class BackupTest {
             operator.removePeer("berlin");
 
             assertEquals(List.of("Peer berlin stays removed."), restore("live", null));
-            assertEquals(Map.of(), new Listings(store.database()).peers());
+            assertEquals(Map.of(), Adapters.admin(store).peers());
         }
     }
 

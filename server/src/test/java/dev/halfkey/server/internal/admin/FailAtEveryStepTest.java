@@ -10,6 +10,8 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.server.Adapters;
+import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningServer;
 import dev.halfkey.server.internal.database.Scope;
@@ -24,7 +26,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -199,7 +200,7 @@ class FailAtEveryStepTest {
     }
 
     private static List<Object> contents(Store store) {
-        Listings listings = new Listings(store.database());
+        ServerAdmin listings = Adapters.admin(store);
         return List.of(
                 store.identity().pin(),
                 listings.clients(),
@@ -212,8 +213,8 @@ class FailAtEveryStepTest {
     }
 
     private static int signatures(Store store) {
-        return new Listings(store.database())
-                .audit(Map.of(AuditTable.Filter.ACTION, "sign"), 9, false)
+        return Adapters.admin(store)
+                .audit(AuditQuery.all().action("sign").limit(9))
                 .size();
     }
 

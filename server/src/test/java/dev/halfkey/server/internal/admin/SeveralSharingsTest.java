@@ -9,6 +9,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.Adapters;
 import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.database.Scope;
@@ -165,7 +166,7 @@ class SeveralSharingsTest {
                 "UPDATE sharings SET key_id = (SELECT id FROM keys WHERE name = 'loose') WHERE client = 'ci'");
 
         error(ErrorCode.DAMAGED_STORE, () -> Rows.shares(store, ci), "altered");
-        assertTrue(new KeyListings(store).key("alice", "loose").isDamaged());
+        assertTrue(Adapters.admin(store).key("alice", "loose").isDamaged());
     }
 
     @ParameterizedTest
@@ -173,7 +174,7 @@ class SeveralSharingsTest {
     void controls_goByTheOwnersName_andHoldForEveryUser(Backend backend) {
         open(backend);
         Control operator = new Control(store);
-        KeyListings listings = new KeyListings(store);
+        ServerAdmin listings = Adapters.admin(store);
         Rows.addGeneration(store, ci, 2, true);
         error(ErrorCode.NOT_FOUND, () -> operator.setDisabled("ci", "release", true));
         operator.limit("alice", "k", 5);

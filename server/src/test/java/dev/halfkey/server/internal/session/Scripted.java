@@ -25,6 +25,7 @@ import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.server.Adapters;
 import dev.halfkey.server.SigningPolicy;
 import dev.halfkey.server.internal.runtime.Caller;
 import dev.halfkey.server.internal.runtime.Limits;
@@ -150,7 +151,7 @@ final class Scripted implements AutoCloseable {
         Duration hour = Duration.ofHours(1);
         store = Store.open(dir, url);
         Limits limits = new Limits(1000, 1000, 1, 1, 3, 1000, 1, 1, 1000, 1000, hour, hour, hour, hour);
-        node = new Node(store, policy, limits, new Metrics(null));
+        node = new Node(store, Adapters.policy(policy), limits, new Metrics(null));
     }
 
     Line leased(String key, Script script) {

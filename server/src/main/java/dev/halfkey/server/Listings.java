@@ -1,10 +1,8 @@
-package dev.halfkey.server.internal.admin;
+package dev.halfkey.server;
 
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.ClientRow;
-import dev.halfkey.server.AuditEntry;
-import dev.halfkey.server.ClientStatus;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
@@ -17,21 +15,21 @@ import java.util.List;
 import java.util.Map;
 
 /** Clients, peers and the audit log as the public API shows them. */
-public record Listings(Database database) {
+record Listings(Database database) {
     /** Lists the clients by name. */
-    public List<ClientStatus> clients() {
+    List<ClientStatus> clients() {
         return database.read(ClientTable::all).stream().map(Listings::client).toList();
     }
 
     /** Lists the peers' pins by name. */
-    public Map<String, String> peers() {
+    Map<String, String> peers() {
         Map<String, String> peers = new LinkedHashMap<>();
         database.read(ClientTable::peers).forEach(peer -> peers.put(peer.getName(), new Pin(peer.getPin()).toString()));
         return Collections.unmodifiableMap(peers);
     }
 
     /** Lists the first or last entries that match, oldest first. */
-    public List<AuditEntry> audit(Map<AuditTable.Filter, Object> filters, int count, boolean last) {
+    List<AuditEntry> audit(Map<AuditTable.Filter, Object> filters, int count, boolean last) {
         Map<AuditTable.Filter, Object> settled = new EnumMap<>(AuditTable.Filter.class);
         settled.putAll(filters);
         boolean resuming = filters.get(AuditTable.Filter.AFTER) instanceof Long after && after > 0;

@@ -1,10 +1,11 @@
-package dev.halfkey.server.internal.admin;
+package dev.halfkey.server;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.SharingRow;
-import dev.halfkey.server.KeyStatus;
+import dev.halfkey.server.internal.admin.Control;
+import dev.halfkey.server.internal.admin.Pages;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.store.GenerationTable;
@@ -23,9 +24,9 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Keys as the public API shows them. */
-public record KeyListings(Store store) {
+record KeyListings(Store store) {
     /** Lists the keys by owner and name, each once. */
-    public List<KeyStatus> keys() {
+    List<KeyStatus> keys() {
         Map<KeyId, Key> keys = new HashMap<>();
         store.database().snapshot(sql -> {
             Pages.sharings(
@@ -42,7 +43,7 @@ public record KeyListings(Store store) {
     }
 
     /** Finds one key. */
-    public KeyStatus key(String owner, String name) {
+    KeyStatus key(String owner, String name) {
         return store.database()
                 .snapshot(sql -> SharingTable.of(sql, KeyId.of(Control.find(sql, owner, name))).stream()
                         .map(sharing -> seenFrom(sql, sharing))

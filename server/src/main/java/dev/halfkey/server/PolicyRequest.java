@@ -1,11 +1,11 @@
-package dev.halfkey.server.internal.signing;
+package dev.halfkey.server;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.proto.server.SharingRow;
-import dev.halfkey.server.SigningRequest;
+import dev.halfkey.server.internal.signing.ReceivedRequest;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 
