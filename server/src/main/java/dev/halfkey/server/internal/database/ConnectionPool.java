@@ -6,7 +6,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lends connections, and replaces those that a balancer or firewall has forgotten without telling either end. The sign
@@ -23,6 +25,8 @@ final class ConnectionPool implements AutoCloseable {
     private final Dialect dialect;
     private final HikariDataSource pool;
 
+    private volatile @Nullable TagKey tagKey;
+
     ConnectionPool(Dialect dialect) {
         this.dialect = dialect;
         HikariConfig config = new HikariConfig();
@@ -37,6 +41,10 @@ final class ConnectionPool implements AutoCloseable {
         } catch (RuntimeException e) {
             throw new StoreFailure(e);
         }
+    }
+
+    void use(TagKey key) {
+        tagKey = key;
     }
 
     /** Runs queries on a borrowed connection, and again on a new one if the first of them gets no answer. */
@@ -67,7 +75,7 @@ final class ConnectionPool implements AutoCloseable {
         SQLException first = null;
         while (true) {
             try {
-                return new Sql(pool.getConnection(), dialect);
+                return new Sql(pool.getConnection(), dialect, () -> Objects.requireNonNull(tagKey));
             } catch (SQLTransientConnectionException timeout) {
                 // The cause is the pool's latest failure. A new one shows an outage, which is not worth waiting out.
                 Throwable cause = timeout.getCause();

@@ -36,6 +36,11 @@ public final class Database implements AutoCloseable {
         return database.migrate(false) ? Optional.of(database) : Optional.empty();
     }
 
+    /** Sets the key that authenticates rows. It comes from the key file, and is needed before any table is used. */
+    public void use(TagKey key) {
+        pool.use(key);
+    }
+
     /**
      * Runs queries, each of which sees all that was committed before it. If the first query gets no answer, the
      * function is called again.

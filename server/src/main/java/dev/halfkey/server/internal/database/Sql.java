@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's use of a connection. In a statement, {@code $now} is the database's clock, which all nodes share. */
@@ -67,20 +68,27 @@ public final class Sql {
 
     private final Connection connection;
     private final Dialect dialect;
+    private final Supplier<TagKey> tagKey;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private long changedRows;
 
     /** The timeout to go back to after the next answer, or -1 if the usual one applies. */
     private int usualTimeout = -1;
 
-    Sql(Connection connection, Dialect dialect) {
+    Sql(Connection connection, Dialect dialect, Supplier<TagKey> tagKey) {
         this.connection = connection;
         this.dialect = dialect;
+        this.tagKey = tagKey;
     }
 
     /** Returns the database's clock in milliseconds. */
     public long now() {
         return one("SELECT $now", Columns::number).orElseThrow();
+    }
+
+    /** Returns the key that authenticates this database's rows. */
+    public TagKey tagKey() {
+        return tagKey.get();
     }
 
     Connection connection() {

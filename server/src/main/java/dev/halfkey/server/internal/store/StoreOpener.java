@@ -14,6 +14,7 @@ import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.database.StoreFailure;
+import dev.halfkey.server.internal.database.TagKey;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,6 +65,7 @@ final class StoreOpener {
             boolean isNew = !keyFile.exists();
             return pair(isNew ? create() : Database.openExisting(dialect).orElseThrow(this::emptied), database -> {
                 ServerSecrets secrets = isNew ? createSecrets(database) : keyFile.read();
+                database.use(tagKey(secrets));
                 return database.writeIfNeeded(Scope.ALL, sql -> claim(sql, secrets));
             });
         });
@@ -74,7 +76,10 @@ final class StoreOpener {
                 true,
                 () -> pair(
                         Database.openExisting(dialect).orElseGet(() -> createForRestore(backup.getSecrets())),
-                        database -> database.write(Scope.ALL, sql -> claimForRestore(sql, backup))));
+                        database -> {
+                            database.use(tagKey(backup.getSecrets()));
+                            return database.write(Scope.ALL, sql -> claimForRestore(sql, backup));
+                        }));
     }
 
     private Store open(boolean lockFolder, Supplier<Store> opening) {
@@ -193,6 +198,11 @@ final class StoreOpener {
                 ErrorCode.BAD_INPUT,
                 "The backup comes from another server than the one in " + dir
                         + ". Restore it into a new folder and an empty database.");
+    }
+
+    /** The identity stays through every rotation and is in every backup, so tags outlive both. */
+    private static TagKey tagKey(ServerSecrets secrets) {
+        return TagKey.derive(secrets.getIdentity().getSeed());
     }
 
     private static String pin(ServerSecrets secrets) {

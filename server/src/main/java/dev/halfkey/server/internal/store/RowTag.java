@@ -1,0 +1,54 @@
+package dev.halfkey.server.internal.store;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.database.TagKey;
+import dev.halfkey.shaded.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Authenticates one row. A tag proves that the server once wrote the row. It does not prove that the row is the latest,
+ * or that none was deleted.
+ */
+public final class RowTag {
+    private final String table;
+    private final @Nullable Object[] columns;
+
+    private RowTag(String table, @Nullable Object[] columns) {
+        this.table = table;
+        this.columns = columns;
+    }
+
+    /** Describes a row by its table, its primary key and every other column that matters. */
+    public static RowTag of(String table, @Nullable Object... columns) {
+        return new RowTag(table, columns);
+    }
+
+    /** Returns the tag to store with the row. */
+    public ByteString compute(Sql sql) {
+        return sql.tagKey().tag(table, columns);
+    }
+
+    /** Tells whether a stored tag is this row's. */
+    public boolean matches(Sql sql, ByteString stored) {
+        return TagKey.areEqual(compute(sql), stored);
+    }
+
+    /**
+     * Fails unless a stored tag is this row's.
+     *
+     * @param row what the row is about, such as "the client alice"
+     * @param wayOut a sentence that tells the operator what to do
+     */
+    public void require(Sql sql, ByteString stored, String row, String wayOut) {
+        if (!matches(sql, stored)) {
+            throw new SigningException(ErrorCode.DAMAGED_STORE, describeChange(row) + " " + wayOut);
+        }
+    }
+
+    /** Says that a row's tag does not match. */
+    public static String describeChange(String row) {
+        return "The database's row for " + row + " was changed without the master key.";
+    }
+}
