@@ -23,17 +23,18 @@ class ServerArchitectureTest {
             .importPackages("dev.halfkey.server");
 
     /** For each internal package, the others that it may use. */
-    private static final Map<String, Set<String>> MAY_USE = Map.of(
-            "database", Set.of(),
-            "store", Set.of("database"),
-            "runtime", Set.of("database", "store"),
-            "lockout", Set.of("database", "store", "runtime"),
-            "signing", Set.of("database", "store", "runtime", "lockout"),
-            "lifecycle", Set.of("database", "store", "runtime", "lockout"),
-            "session", Set.of("database", "store", "runtime", "lockout", "signing", "lifecycle"),
-            "net", Set.of("runtime", "session"),
-            "admin", Set.of("database", "store", "runtime", "lockout"),
-            "cli", Set.of("database", "store", "lockout", "admin"));
+    private static final Map<String, Set<String>> MAY_USE = Map.ofEntries(
+            Map.entry("database", Set.of()),
+            Map.entry("store", Set.of("database")),
+            Map.entry("policy", Set.of()),
+            Map.entry("runtime", Set.of("database", "store")),
+            Map.entry("lockout", Set.of("database", "store", "runtime")),
+            Map.entry("signing", Set.of("database", "store", "runtime", "lockout", "policy")),
+            Map.entry("lifecycle", Set.of("database", "store", "runtime", "lockout")),
+            Map.entry("session", Set.of("database", "store", "runtime", "lockout", "signing", "lifecycle")),
+            Map.entry("net", Set.of("runtime", "session")),
+            Map.entry("admin", Set.of("database", "store", "runtime", "lockout", "policy")),
+            Map.entry("cli", Set.of("database", "store", "lockout", "admin", "policy")));
 
     private static final Set<String> REQUEST_PATH =
             Set.of("net", "session", "signing", "lifecycle", "lockout", "runtime");
