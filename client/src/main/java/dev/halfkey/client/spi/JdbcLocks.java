@@ -90,7 +90,7 @@ final class JdbcLocks {
         void renew() {
             try {
                 table.change(RENEW, System.currentTimeMillis() + leaseMillis, home, kind, name, token);
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException e) {
                 // The next renewal may succeed. Losing the lock can fail an operation, but cannot lose a record.
             }
         }
@@ -100,7 +100,7 @@ final class JdbcLocks {
             boolean interrupted = Thread.interrupted();
             try {
                 table.change(RELEASE, home, kind, name, token);
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException e) {
                 // The action's outcome stands, and the lock expires by itself.
             } finally {
                 if (interrupted) {

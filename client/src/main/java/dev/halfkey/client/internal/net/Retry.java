@@ -58,7 +58,7 @@ public final class Retry {
         return new Retry(call).run(attempt);
     }
 
-    /** Tries the shares of a key that is locked, and so cannot change. There must be at least one. */
+    /** Tries shares that cannot change, as the caller holds the record's lock. There must be at least one. */
     public static <S, T> T eachShare(List<S> newestFirst, ShareAttempt<S, T> attempt) throws Failure {
         return eachShare(newestFirst, () -> newestFirst, attempt);
     }

@@ -159,6 +159,11 @@ public final class LockoutRecorder {
             sharing.ifPresent(used -> SharingTable.lock(sql, used, failure.reason));
         }
         AuditTable.add(sql, row, AuditTable.LOCKED, failure.reason);
-        return Refusal.locked(failure.subject.keyName()).audited().last();
+        Refusal answer = Refusal.locked(failure.subject.keyName()).audited();
+        // Once a sharing is locked, an honest message on another connection gets this answer and stays connected. If a
+        // failing one were disconnected, each ticket that the client still holds would show it one more result.
+        boolean wasLocked =
+                sharing.filter(used -> !used.getLockReason().isEmpty()).isPresent();
+        return wasLocked && !failure.leased ? answer : answer.last();
     }
 }

@@ -50,6 +50,15 @@ class RefusalAuditTest extends TwoNodes {
     }
 
     @Test
+    void failedCheck_afterTheLock_isAnsweredLikeAnHonestMessage() {
+        Line honest = one.plain("k", Script.SUCCEED);
+        Line cheating = one.plain("k", Script.CHEAT);
+        assertEquals("LOCKED", one.plain("k", Script.CHEAT).sign());
+
+        assertEquals(honest.start().join(), cheating.start().join());
+    }
+
+    @Test
     void revokedClient_thatKeepsAsking_getsOneRowAndThenACount() {
         operator.revoke(Rows.CLIENT);
         for (int i = 0; i < 20; i++) {
