@@ -17,6 +17,9 @@ module dev.halfkey.core {
     exports dev.halfkey.internal.derive to
             dev.halfkey.client,
             dev.halfkey.server;
+    exports dev.halfkey.internal.ethereum to
+            dev.halfkey.client,
+            dev.halfkey.server;
     exports dev.halfkey.internal.identity to
             dev.halfkey.client,
             dev.halfkey.server;

@@ -1,5 +1,6 @@
 package dev.halfkey;
 
+import dev.halfkey.internal.ethereum.Keccak;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.List;
@@ -15,7 +16,10 @@ public final class Hash {
     /** SHA-512. */
     public static final Hash SHA512 = new Hash("SHA-512", 64);
 
-    private static final List<Hash> VALUES = List.of(SHA256, SHA384, SHA512);
+    /** Ethereum's Keccak-256, which is not SHA3-256. The JDK does not have it, but {@link #newDigest} does. */
+    public static final Hash KECCAK256 = new Hash("Keccak-256", 32);
+
+    private static final List<Hash> VALUES = List.of(SHA256, SHA384, SHA512, KECCAK256);
 
     private final String name;
     private final int length;
@@ -49,8 +53,11 @@ public final class Hash {
         return length;
     }
 
-    /** Returns a fresh instance of the JDK's implementation. */
+    /** Returns a fresh instance of the hash. */
     public MessageDigest newDigest() {
+        if (this == KECCAK256) {
+            return Keccak.newDigest();
+        }
         try {
             return MessageDigest.getInstance(name);
         } catch (NoSuchAlgorithmException e) {

@@ -73,6 +73,13 @@ final class SignCommand extends ChildKeyCommand {
             description = "Send each file whole, up to 4 MiB, for the server's policy to read.")
     boolean sendMessage;
 
+    @Option(
+            names = "--ethereum",
+            paramLabel = "KIND",
+            description = "Send each file for the server to decode and hash: ${COMPLETION-CANDIDATES}.")
+    @Nullable
+    EthereumFormat ethereum;
+
     @Override
     void runOnKey(Terminal terminal) {
         byte[] digest = input.digest(!files.isEmpty());
@@ -108,6 +115,9 @@ final class SignCommand extends ChildKeyCommand {
         if (sendMessage && files.isEmpty()) {
             throw bad("--send-message needs the message, not its digest. Give a FILE.");
         }
+        if (ethereum != null && (files.isEmpty() || (input.hash != null && input.hash != Hash.KECCAK256))) {
+            throw bad("--ethereum hashes a FILE with Keccak-256. Leave --digest and --hash out.");
+        }
         if (json && Streams.STANDARD.equals(out)) {
             throw bad("--json and '--out -' both write to standard output. Choose one.");
         }
@@ -131,6 +141,9 @@ final class SignCommand extends ChildKeyCommand {
     }
 
     private SignatureValue sign(SigningKey key, String file, Terminal terminal) {
+        if (ethereum != null) {
+            return key.signEthereum(ethereum.read(file, terminal));
+        }
         Hash hash = input.hashFor(Suites.algorithm(key.algorithm()), key.curve());
         try (InputStream message = Streams.open(file, terminal)) {
             return (sendMessage ? key.sendingMessages() : key).sign(message, hash);

@@ -9,7 +9,6 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.Optional;
-import org.bouncycastle.jcajce.provider.digest.Keccak;
 import org.bouncycastle.util.Arrays;
 
 /**
@@ -56,7 +55,8 @@ final class WalletMessages {
     }
 
     private static byte[] ethereumDigest(byte[] message) {
-        return new Keccak.Digest256()
+        return Hash.KECCAK256
+                .newDigest()
                 .digest(Arrays.concatenate(ascii("\031Ethereum Signed Message:\n" + message.length), message));
     }
 

@@ -2,6 +2,7 @@ package dev.halfkey.client;
 
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
+import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
 import dev.halfkey.SignatureValue;
@@ -196,6 +197,22 @@ public final class SigningKey {
     }
 
     /**
+     * Signs an Ethereum transaction, message or typed data on secp256k1. It is sent whole, so that the server hashes it
+     * itself and shows it to its policy. A 1.0.0 server cannot do that, and the call then fails.
+     */
+    public SignatureValue signEthereum(EthereumInput input) {
+        if (curve() != Curve.SECP256K1) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "Ethereum signs on secp256k1, and key '" + name() + "' is on " + curve() + ". Use another key.");
+        }
+        return signNow(key.info()
+                .algorithm()
+                .prepareMessage(curve(), Hash.KECCAK256, ByteString.copyFrom(input.encoded()))
+                .withTypedData(ByteString.copyFromUtf8(input.json().orElse(""))));
+    }
+
+    /**
      * As {@link #sign(byte[])}, on one of the client's threads. The timeout starts now, and a call that is still queued
      * near its end fails as {@link ErrorCode#BUSY}. Bad input and a closed client throw at once.
      */
@@ -274,16 +291,18 @@ public final class SigningKey {
     }
 
     private SigningInput digest(byte[] digest, @Nullable Hash hash) {
-        return key.info().algorithm().prepareDigest(hash, ByteString.copyFrom(digest));
+        SigningInput input = key.info().algorithm().prepareDigest(hash, ByteString.copyFrom(digest));
+        // A 1.0.0 server does not know Keccak-256 by name, and no server could check that it made a digest.
+        return hash == Hash.KECCAK256 ? new SigningInput(null, input.value(), null) : input;
     }
 
     private SignatureValue signNow(SigningInput input) {
-        return engine.signer().sign(key, request(input), input.message(), engine.call());
+        return engine.signer().sign(key, request(input), input, engine.call());
     }
 
     private CompletableFuture<SignatureValue> signLater(SigningInput input) {
         Call call = engine.call();
-        return engine.callers().submit(call, () -> engine.signer().sign(key, request(input), input.message(), call));
+        return engine.callers().submit(call, () -> engine.signer().sign(key, request(input), input, call));
     }
 
     private SignRequest request(SigningInput input) {

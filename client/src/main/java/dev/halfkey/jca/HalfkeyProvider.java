@@ -79,7 +79,10 @@ public final class HalfkeyProvider extends Provider {
         String name = prefix + "withECDSA";
         List<String> aliases = hash == null
                 ? List.of()
-                : aliasesOf(EcdsaAlgorithm.INSTANCE.oid(hash).orElseThrow());
+                : EcdsaAlgorithm.INSTANCE
+                        .oid(hash)
+                        .map(HalfkeyProvider::aliasesOf)
+                        .orElse(List.of());
         offer("Signature", name, aliases, EcdsaSignature.class, () -> new EcdsaSignature(hash, false));
         offer(
                 "Signature",

@@ -28,7 +28,7 @@ class LayersTest {
     private static final List<List<String>> LAYERS = List.of(
             List.of("math", "identity", "seal"),
             List.of("hash", "derive", "codec", "algorithm"),
-            List.of("protocol"),
+            List.of("protocol", "ethereum"),
             List.of("zk", "ecdsa", "sharing", "lifecycle"),
             List.of("ot", "paillier", "relay"),
             List.of("gilboa"),

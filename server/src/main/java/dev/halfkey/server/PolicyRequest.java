@@ -1,6 +1,7 @@
 package dev.halfkey.server;
 
 import dev.halfkey.Curve;
+import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.protocol.KeyInfo;
@@ -58,7 +59,12 @@ record PolicyRequest(SharingRow sharing, KeyInfo info, ReceivedRequest received)
 
     @Override
     public Optional<byte[]> message() {
-        return Optional.ofNullable(received.message()).map(ByteString::toByteArray);
+        return Optional.ofNullable(received.input().message()).map(ByteString::toByteArray);
+    }
+
+    @Override
+    public Optional<EthereumInput> ethereum() {
+        return Optional.ofNullable(received.ethereum());
     }
 
     @Override

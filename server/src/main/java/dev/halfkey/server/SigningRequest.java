@@ -1,6 +1,7 @@
 package dev.halfkey.server;
 
 import dev.halfkey.Curve;
+import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.Scheme;
 import dev.halfkey.internal.Suites;
@@ -55,4 +56,13 @@ public interface SigningRequest {
 
     /** Returns the whole message, if the client sent it. The server then computed the digest itself. */
     Optional<byte[]> message();
+
+    /**
+     * Returns the Ethereum transaction, message or typed data that would be signed, as the server decoded it. It is
+     * empty for a digest and for whatever else cannot be decoded, and those may still be valid transactions. So allow
+     * what you recognise, and refuse the rest.
+     */
+    default Optional<EthereumInput> ethereum() {
+        return Optional.empty();
+    }
 }

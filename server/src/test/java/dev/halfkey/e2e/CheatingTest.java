@@ -15,6 +15,7 @@ import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.proto.dkls.SignResponse;
@@ -26,7 +27,6 @@ import dev.halfkey.proto.wire.Response;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.testing.Expect;
-import dev.halfkey.testing.Keys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -99,19 +99,21 @@ class CheatingTest {
         Home home = new Home(rig.home(), Rig.PASSPHRASE.toCharArray(), readOnly, new SecureRandom());
         try (Engine engine = new Engine(home, Duration.ofMinutes(1), 2)) {
             HeldKey held = engine.key("k");
-            SignRequest request = Keys.request(held.share(), null, ByteString.copyFrom(new byte[32]), KeyPath.ROOT);
+            SigningInput input = new SigningInput(null, ByteString.copyFrom(new byte[32]), null);
+            SignRequest request = SignRequest.of(held.share(), input, KeyPath.ROOT);
             assertEquals(
-                    64, engine.signer().sign(held, request, null, engine.call()).raw().length);
+                    64,
+                    engine.signer().sign(held, request, input, engine.call()).raw().length);
             wire.set((any, server) -> alterTicket(server.send(any)));
-            engine.signer().sign(held, request, null, engine.call());
+            engine.signer().sign(held, request, input, engine.call());
 
             Expect.error(
                     ErrorCode.DISTRUSTED,
-                    () -> engine.signer().sign(held, request, null, engine.call()),
+                    () -> engine.signer().sign(held, request, input, engine.call()),
                     "this process");
 
             wire.set(Interceptor.Rule.HONEST);
-            Expect.error(ErrorCode.DISTRUSTED, () -> engine.signer().sign(held, request, null, engine.call()));
+            Expect.error(ErrorCode.DISTRUSTED, () -> engine.signer().sign(held, request, input, engine.call()));
         }
     }
 

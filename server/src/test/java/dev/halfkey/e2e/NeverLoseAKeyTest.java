@@ -13,6 +13,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.engine.Engine;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.store.Home;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.proto.wire.Error;
@@ -356,8 +357,12 @@ class NeverLoseAKeyTest {
         Curve curve = spec.curve();
         byte[] input = curve.defaultHash().newDigest().digest(MESSAGE);
         SignRequest request = Keys.request(known.share(), null, ByteString.copyFrom(input), KeyPath.ROOT);
-        SignatureValue signature =
-                engine.signer().sign(known, request, curve.isEcdsa() ? null : request.input(), engine.call());
+        SignatureValue signature = engine.signer()
+                .sign(
+                        known,
+                        request,
+                        new SigningInput(null, request.input(), curve.isEcdsa() ? null : request.input()),
+                        engine.call());
         Independent.assertValid(
                 curve,
                 known.share().publicKey().encode(),

@@ -123,11 +123,11 @@ class SigningTest {
     }
 
     @Test
-    void sign_everyHashAndEveryFormOfInput_verifies() throws Exception {
+    void sign_everySha2HashAndEveryFormOfInput_verifies() throws Exception {
         SigningKey key = rig.client().createKey("k", P256);
         byte[] large = new byte[5 << 20];
         byte[] awkward = "1544168309783".getBytes();
-        for (Hash hash : Hash.values()) {
+        for (Hash hash : List.of(Hash.SHA256, Hash.SHA384, Hash.SHA512)) {
             String algorithm = hash.name().replace("-", "") + "withECDSA";
             for (SignatureValue signature : List.of(
                     key.sign(awkward, hash),

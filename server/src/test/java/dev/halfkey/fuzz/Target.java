@@ -27,6 +27,9 @@ interface Target extends AutoCloseable {
             case "client-backup" -> new HomeTarget(folder, true);
             case "server-backup" -> new ServerBackupTarget(folder);
             case "key-file" -> new KeyFileTarget();
+            case "eth-transaction" -> EthereumTarget::transaction;
+            case "eth-message" -> EthereumTarget::message;
+            case "eth-typed-data" -> EthereumTarget::typedData;
             default -> throw new IllegalArgumentException("No target is named " + name);
         };
     }

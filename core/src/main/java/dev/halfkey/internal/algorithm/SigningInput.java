@@ -10,6 +10,20 @@ import org.jspecify.annotations.Nullable;
  * @param hash null if the algorithm has a hash of its own, or if the caller gave a digest without naming its hash
  * @param value what the signing protocol works on: the digest, or the message if the algorithm signs no digests
  * @param message the whole message, unless the caller gave a digest
+ * @param typedData the EIP-712 JSON that the message is said to encode, which nobody has checked yet
  */
 public record SigningInput(
-        @Nullable Hash hash, ByteString value, @Nullable ByteString message) {}
+        @Nullable Hash hash,
+        ByteString value,
+        @Nullable ByteString message,
+        @Nullable ByteString typedData) {
+    /** Makes an input without typed data. */
+    public SigningInput(@Nullable Hash hash, ByteString value, @Nullable ByteString message) {
+        this(hash, value, message, null);
+    }
+
+    /** Returns this input with some JSON, or without any if that is empty. */
+    public SigningInput withTypedData(ByteString json) {
+        return new SigningInput(hash, value, message, json.isEmpty() ? null : json);
+    }
+}

@@ -30,6 +30,11 @@ class SnippetsTest {
         assertShows("java-api.md", SOURCES.resolve("JavaApiTest.java"), SOURCES.resolve("JavaApiSeamsTest.java"));
     }
 
+    @Test
+    void ethereum_showsTheCodeThatRuns() throws IOException {
+        assertShows("ethereum.md", SOURCES.resolveSibling("EthereumTest.java"));
+    }
+
     private static void assertShows(String page, Path... sources) throws IOException {
         List<String> tested = find(REGION, sources);
 

@@ -1,11 +1,11 @@
 package dev.halfkey.client.internal.format;
 
 import dev.halfkey.Curve;
+import dev.halfkey.internal.ethereum.Keccak;
 import dev.halfkey.internal.math.Point;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
-import org.bouncycastle.crypto.digests.KeccakDigest;
 
 /** Ethereum addresses. */
 public final class Ethereum {
@@ -20,21 +20,13 @@ public final class Ethereum {
                     + point.group().curve() + ". Use another format.");
         }
         byte[] whole = point.encodeUncompressed();
-        byte[] hash = keccak(Arrays.copyOfRange(whole, 1, whole.length));
+        byte[] hash = Keccak.of(Arrays.copyOfRange(whole, 1, whole.length));
         String digits = HexFormat.of().formatHex(hash, hash.length - ADDRESS_BYTES, hash.length);
-        String checksum = HexFormat.of().formatHex(keccak(digits.getBytes(StandardCharsets.US_ASCII)));
+        String checksum = HexFormat.of().formatHex(Keccak.of(digits.getBytes(StandardCharsets.US_ASCII)));
         StringBuilder address = new StringBuilder("0x");
         for (int i = 0; i < digits.length(); i++) {
             address.append(checksum.charAt(i) >= '8' ? Character.toUpperCase(digits.charAt(i)) : digits.charAt(i));
         }
         return address.toString();
-    }
-
-    static byte[] keccak(byte[] bytes) {
-        KeccakDigest keccak = new KeccakDigest(256);
-        keccak.update(bytes, 0, bytes.length);
-        byte[] hash = new byte[keccak.getDigestSize()];
-        keccak.doFinal(hash, 0);
-        return hash;
     }
 }

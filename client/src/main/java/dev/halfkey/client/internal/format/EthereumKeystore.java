@@ -2,6 +2,7 @@ package dev.halfkey.client.internal.format;
 
 import dev.halfkey.Curve;
 import dev.halfkey.SigningException;
+import dev.halfkey.internal.ethereum.Keccak;
 import dev.halfkey.shaded.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.security.MessageDigest;
@@ -50,7 +51,7 @@ final class EthereumKeystore {
         byte[] derived = Decryption.with(passphrase, chars -> {
             byte[] key = derivation.apply(Strings.toUTF8ByteArray(chars));
             byte[] checked = Arrays.concatenate(Arrays.copyOfRange(key, AES_KEY_BYTES, DERIVED_BYTES), encrypted);
-            if (!MessageDigest.isEqual(mac, Ethereum.keccak(checked))) {
+            if (!MessageDigest.isEqual(mac, Keccak.of(checked))) {
                 throw Refusals.wrongPassphrase();
             }
             return key;

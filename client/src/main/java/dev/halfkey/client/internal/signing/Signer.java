@@ -1,5 +1,6 @@
 package dev.halfkey.client.internal.signing;
 
+import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.HeldShare;
@@ -11,6 +12,7 @@ import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.ProtocolRunner;
 import dev.halfkey.client.internal.servers.ProtocolRunner.Loan;
 import dev.halfkey.client.internal.servers.RunFailedException;
+import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.ClientShare;
 import dev.halfkey.internal.protocol.Context;
@@ -28,7 +30,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
-import org.jspecify.annotations.Nullable;
 
 /** Makes signatures. Every try has new tickets and new randomness. */
 public final class Signer {
@@ -54,14 +55,12 @@ public final class Signer {
         this.random = random;
     }
 
-    /** Signs. {@code message} is sent in place of the digest, if it is given. */
-    public SignatureValue sign(HeldKey known, SignRequest request, @Nullable ByteString message, Call call) {
+    /** Signs. If the input has a whole message, that is sent in place of the digest. */
+    public SignatureValue sign(HeldKey known, SignRequest request, SigningInput input, Call call) {
         HeldKey key = keyring.forSigning(known, call);
         try {
             RawSignature signature = Retry.eachShare(
-                    key.shares(),
-                    () -> keyring.current(known).shares(),
-                    held -> signWith(held, request, message, call));
+                    key.shares(), () -> keyring.current(known).shares(), held -> signWith(held, request, input, call));
             return SignatureValue.forAlgorithm(
                     key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
         } catch (Failure failure) {
@@ -69,14 +68,13 @@ public final class Signer {
         }
     }
 
-    private RawSignature signWith(HeldShare held, SignRequest request, @Nullable ByteString message, Call call)
-            throws Failure {
+    private RawSignature signWith(HeldShare held, SignRequest request, SigningInput input, Call call) throws Failure {
         Quorum quorum = new Quorum(held.info().roster(), call);
         while (true) {
             try {
                 Map<Integer, Loan> loans = tickets.gather(held, quorum, call);
                 RawSignature signature =
-                        attempt(held, request, message, loans, quorum.hasSpare() ? call.atMost(PATIENCE) : call);
+                        attempt(held, request, input, loans, quorum.hasSpare() ? call.atMost(PATIENCE) : call);
                 precompute(held);
                 return signature;
             } catch (RunFailedException failed) {
@@ -86,7 +84,7 @@ public final class Signer {
     }
 
     private RawSignature attempt(
-            HeldShare held, SignRequest request, @Nullable ByteString message, Map<Integer, Loan> loans, Call call)
+            HeldShare held, SignRequest request, SigningInput input, Map<Integer, Loan> loans, Call call)
             throws RunFailedException {
         try {
             Map<Integer, ByteString> ticketIds = new HashMap<>();
@@ -105,7 +103,7 @@ public final class Signer {
                     () -> held.share().sign(context, request, offers),
                     (party, payload) -> wrap(
                             request,
-                            message,
+                            input,
                             Sign.newBuilder()
                                     .setKey(held.ref())
                                     .setTicketId(Objects.requireNonNull(ticketIds.get(party)))
@@ -133,16 +131,21 @@ public final class Signer {
         return Objects.requireNonNull(loans.get(party)).connection().secrets();
     }
 
-    private static Request wrap(SignRequest request, @Nullable ByteString message, Sign.Builder sign) {
+    private static Request wrap(SignRequest request, SigningInput input, Sign.Builder sign) {
         Request.Builder wrapped = Request.newBuilder();
         if (request.hash() != null) {
             sign.setHash(request.hash().name());
         }
+        ByteString message = input.message();
         if (message == null) {
             sign.setDigest(request.input());
         } else {
             sign.setMessage(message);
             wrapped.addRequiredFeatures(Wire.FEATURE_MESSAGE);
+        }
+        if (request.hash() == Hash.KECCAK256) {
+            sign.setTypedData(Objects.requireNonNullElse(input.typedData(), ByteString.EMPTY));
+            wrapped.addRequiredFeatures(Wire.FEATURE_ETHEREUM);
         }
         if (!request.path().isRoot()) {
             sign.setPath(request.path().encode());

@@ -1,11 +1,14 @@
 package dev.halfkey.server.internal.signing;
 
 import dev.halfkey.Curve;
+import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.algorithm.Algorithm;
 import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.ethereum.EthereumInputs;
+import dev.halfkey.internal.ethereum.Values;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.proto.wire.Sign;
 import dev.halfkey.server.internal.runtime.Caller;
@@ -16,15 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What a client asks to have signed. The policy, the audit log and the scheme all read this one copy. */
 public record ReceivedRequest(
-        SignRequest request, ByteString digest, @Nullable ByteString message) {
+        SignRequest request,
+        ByteString digest,
+        SigningInput input,
+        @Nullable EthereumInput ethereum) {
     static ReceivedRequest read(Loaded loaded, Sign sign) {
         Curve curve = loaded.info().curve();
         Hash hash = sign.getHash().isEmpty() ? null : Hash.forName(sign.getHash());
         KeyPath path = KeyPath.decode(sign.getPath());
         Algorithm algorithm = loaded.info().algorithm();
         Wire.checkMessageSize(sign.getMessage().size());
+        Values.checkSize("typed data", sign.getTypedData().size());
         SigningInput input = sign.hasMessage()
-                ? algorithm.prepareMessage(curve, hash, sign.getMessage())
+                ? algorithm.prepareMessage(curve, hash, sign.getMessage()).withTypedData(sign.getTypedData())
                 : algorithm.prepareDigest(hash, Caller.detached(sign.getDigest()));
         // The hash's name enters the session id, so the server must not fill one in or leave one out.
         if (input.hash() != hash) {
@@ -34,7 +41,11 @@ public record ReceivedRequest(
                             : algorithm.name() + " signs whole messages, with its own hash. Name none.");
         }
         SignRequest request = SignRequest.of(loaded.share(), input, path);
-        return new ReceivedRequest(request, algorithm.digest(curve, input), input.message());
+        return new ReceivedRequest(
+                request,
+                algorithm.digest(curve, input),
+                input,
+                EthereumInputs.of(curve, input).orElse(null));
     }
 
     /** Returns the derivation path as text. */
