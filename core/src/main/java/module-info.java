@@ -20,6 +20,9 @@ module dev.halfkey.core {
     exports dev.halfkey.internal.ethereum to
             dev.halfkey.client,
             dev.halfkey.server;
+    exports dev.halfkey.internal.grant to
+            dev.halfkey.client,
+            dev.halfkey.server;
     exports dev.halfkey.internal.identity to
             dev.halfkey.client,
             dev.halfkey.server;

@@ -8,6 +8,8 @@ open module dev.halfkey.proto {
             dev.halfkey.core;
     exports dev.halfkey.proto.frost to
             dev.halfkey.core;
+    exports dev.halfkey.proto.grant to
+            dev.halfkey.core;
     exports dev.halfkey.proto.lindell to
             dev.halfkey.core;
     exports dev.halfkey.proto.relay to

@@ -21,6 +21,10 @@ final class Commands {
             "refresh",
             "retire",
             "delete",
+            "identity",
+            "grant",
+            "accept",
+            "ungrant",
             "backup",
             "restore",
             "passphrase",
@@ -46,6 +50,10 @@ final class Commands {
             case "refresh" -> new RefreshCommand();
             case "retire" -> new RetireCommand();
             case "delete" -> new DeleteCommand();
+            case "identity" -> new IdentityCommand();
+            case "grant" -> new GrantCommand();
+            case "accept" -> new AcceptCommand();
+            case "ungrant" -> new UngrantCommand();
             case "backup" -> new BackupCommand();
             case "restore" -> new RestoreCommand();
             case "passphrase" -> new PassphraseCommand();

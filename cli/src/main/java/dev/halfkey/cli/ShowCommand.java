@@ -1,11 +1,15 @@
 package dev.halfkey.cli;
 
 import dev.halfkey.KeySpec;
+import dev.halfkey.SigningException;
 import dev.halfkey.client.KeyFormat;
+import dev.halfkey.client.KeyUser;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.common.Json;
 import dev.halfkey.common.Table;
+import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -16,15 +20,42 @@ final class ShowCommand extends KeyCommand {
     @Option(names = "--json", description = "Print an object.")
     boolean json;
 
+    @Option(
+            names = "--users",
+            description = "Ask the server for its users, even if this home has granted it to nobody.")
+    boolean askForUsers;
+
     @Override
     void runOnKey(Terminal terminal) {
         try (SigningClient client = open(terminal)) {
             SigningKey key = client.key(name);
-            if (json) {
-                terminal.result(Json.of(KeyFacts.json(key)));
-            } else {
-                describe(key).print(terminal::result);
+            Map<String, Object> facts = KeyFacts.json(key);
+            Table table = describe(key);
+            if (askForUsers || key.isShared()) {
+                facts.put("fingerprint", key.fingerprint());
+                table.row("Fingerprint", key.fingerprint());
+                addUsers(client, facts, table);
             }
+            if (json) {
+                terminal.result(Json.of(facts));
+            } else {
+                table.print(terminal::result);
+            }
+        }
+    }
+
+    private void addUsers(SigningClient client, Map<String, Object> facts, Table table) {
+        try {
+            List<KeyUser> users = client.users(name);
+            facts.put("users", UserFacts.json(users));
+            table.row("Users", UserFacts.text(users));
+        } catch (SigningException e) {
+            if (askForUsers) {
+                throw e;
+            }
+            // The rest comes from the home, and is worth showing without the server.
+            facts.put("usersError", String.valueOf(e.getMessage()));
+            table.row("Users", "unknown. " + e.getMessage());
         }
     }
 

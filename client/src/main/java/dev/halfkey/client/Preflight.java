@@ -8,6 +8,7 @@ import dev.halfkey.internal.algorithm.Digests;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.grant.IdentityFile;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
@@ -39,6 +40,11 @@ public final class Preflight {
     /** Refuses a token that is incomplete or mistyped. */
     public static void checkToken(String token) {
         Invitation.parse(token);
+    }
+
+    /** Refuses an identity that is incomplete or altered. */
+    public static void checkIdentity(String identity) {
+        IdentityFile.read(identity);
     }
 
     /** Refuses a derivation path that is malformed, hardened or too deep. */

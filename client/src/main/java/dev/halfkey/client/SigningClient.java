@@ -4,6 +4,9 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
 import dev.halfkey.client.internal.engine.Engine;
+import dev.halfkey.client.internal.keys.Accepting;
+import dev.halfkey.client.internal.keys.Granting;
+import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.Lifecycle;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.store.DurableDisk;
@@ -18,6 +21,9 @@ import dev.halfkey.client.spi.ShareStore;
 import dev.halfkey.common.UserFolder;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
+import dev.halfkey.internal.grant.IdentityFile;
+import dev.halfkey.internal.grant.Recipient;
+import dev.halfkey.proto.wire.KeyUsers;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Collection;
@@ -190,6 +196,54 @@ public final class SigningClient implements AutoCloseable {
     /** As {@link #delete(String)}, without asking servers that are gone for good. Those keep their shares. */
     public void delete(String name, Collection<String> skippedServers) {
         engine.delete(name, skippedServers);
+    }
+
+    /**
+     * Returns the text that lets a key's owner {@link #grant} it to this home. It holds no secret, but must reach the
+     * owner by a way on which nobody, and least of all the server, can replace it. Enrolling again changes it.
+     */
+    public String identity() {
+        return engine.granting().identity();
+    }
+
+    /**
+     * Gives the client with this {@link #identity} shares of its own in a DKLs or Lindell key. To {@link #accept} them
+     * it needs {@link KeyUser#key} and {@link SigningKey#fingerprint}. If it has a grant already, this confirms that
+     * one. Any user of a Lindell key can lock it for all.
+     */
+    public KeyUser grant(String name, String identity) {
+        List<Recipient> user = IdentityFile.read(identity);
+        HeldKey key = engine.key(name);
+        Granting.Result granted = engine.granting()
+                .grant(key, user, engine.callToCreateShares(key.info().suite()));
+        return new KeyUser(granted.users(), granted.user());
+    }
+
+    /**
+     * Accepts a grant of {@code OWNER/KEY} under the name {@code KEY}, and refreshes it. The fingerprint must come from
+     * the owner and not from the server. If it fails, call it again.
+     */
+    public SigningKey accept(String ownerAndKey, String fingerprint) {
+        return new SigningKey(engine, engine.accept(Accepting.Wanted.parse(ownerAndKey, fingerprint, null)));
+    }
+
+    /** As {@link #accept(String, String)}, under another name. */
+    public SigningKey accept(String ownerAndKey, String fingerprint, String name) {
+        return new SigningKey(engine, engine.accept(Accepting.Wanted.parse(ownerAndKey, fingerprint, name)));
+    }
+
+    /**
+     * Takes a key away from a user, by erasing the server's half of its shares. Its home and a server backup from
+     * before this still give the key.
+     */
+    public void ungrant(String name, String user) {
+        engine.granting().ungrant(engine.key(name), user, engine.call());
+    }
+
+    /** Asks a key's server for its users, by name. A user other than the owner is told of the owner and of itself. */
+    public List<KeyUser> users(String name) {
+        KeyUsers key = engine.granting().users(engine.key(name), engine.call());
+        return key.getUsersList().stream().map(user -> new KeyUser(key, user)).toList();
     }
 
     /**

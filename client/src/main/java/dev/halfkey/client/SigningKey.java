@@ -20,8 +20,10 @@ import dev.halfkey.internal.algorithm.SigningInput;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.DerivedKey;
 import dev.halfkey.internal.derive.KeyPath;
+import dev.halfkey.internal.grant.Fingerprint;
 import dev.halfkey.internal.protocol.Roster;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
@@ -84,6 +86,17 @@ public final class SigningKey {
                 .forEach(party ->
                         parties.add(engine.servers().nameOf(roster.parties().get(party))));
         return KeySpec.of(key.info().suite().scheme(), curve()).withParties(parties, roster.signers());
+    }
+
+    /** Returns 64 hex digits that identify the key to a user who accepts it. A child key has its root's. */
+    public String fingerprint() {
+        return Fingerprint.of(key.share());
+    }
+
+    /** Tells whether this home has granted or accepted the key. Only the server knows who its users are. */
+    public boolean isShared() {
+        KeyRecord stored = engine.current(key).stored();
+        return stored.getGranted() || !stored.getOwner().isEmpty();
     }
 
     /** Returns how many parties, robbed or acting together, could rebuild the whole key. */

@@ -32,7 +32,8 @@ class LayersTest {
             List.of("zk", "ecdsa", "sharing", "lifecycle"),
             List.of("ot", "paillier", "relay"),
             List.of("gilboa"),
-            List.of("scheme"));
+            List.of("scheme"),
+            List.of("grant"));
 
     @Test
     void layers_pointOneWay() {

@@ -5,6 +5,7 @@ import dev.halfkey.Scheme;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.admin.Control;
+import dev.halfkey.server.internal.admin.KeyAccess;
 import dev.halfkey.server.internal.admin.Pages;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.runtime.ShareCache;
@@ -13,7 +14,9 @@ import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -68,7 +71,8 @@ record KeyListings(Store store) {
                         .findFirst(),
                 rows.size() > committed.size(),
                 active.getEpoch() < sharing.getControls().getMinEpoch(),
-                rows.stream().anyMatch(row -> !store.vault().opens(sql, sharing, row)));
+                rows.stream().anyMatch(row -> !store.vault().opens(sql, sharing, row)),
+                KeyAccess.of(sql, sharing));
     }
 
     private record Key(
@@ -79,7 +83,8 @@ record KeyListings(Store store) {
             Optional<String> lockReason,
             boolean isPending,
             boolean needsRefresh,
-            boolean isDamaged)
+            boolean isDamaged,
+            KeyAccess access)
             implements KeyStatus {
         private static final Comparator<Key> PRECEDENCE = Comparator.comparing((Key key) -> key.generation > 0)
                 .thenComparing(key -> key.row.getClient().equals(key.row.getOwner()))
@@ -96,7 +101,8 @@ record KeyListings(Store store) {
                     lockReason.or(other::lockReason),
                     isPending || other.isPending,
                     shown.needsRefresh,
-                    isDamaged || other.isDamaged);
+                    isDamaged || other.isDamaged,
+                    access.and(other.access));
         }
 
         @Override
@@ -166,6 +172,21 @@ record KeyListings(Store store) {
         @Override
         public long signatures() {
             return row.getControls().getSignatures();
+        }
+
+        @Override
+        public Map<String, String> users() {
+            return Collections.unmodifiableMap(access.users());
+        }
+
+        @Override
+        public Duration deletionDelay() {
+            return access.deletionDelay();
+        }
+
+        @Override
+        public Optional<Instant> deletionDue() {
+            return access.deletionDue();
         }
 
         @Override

@@ -2,7 +2,9 @@ package dev.halfkey.server;
 
 import dev.halfkey.Curve;
 import dev.halfkey.Scheme;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -69,4 +71,22 @@ public interface KeyStatus {
 
     /** Returns how many signatures this server has released with it. */
     long signatures();
+
+    /**
+     * Returns its users other than the owner, by name. Each is {@code active}, {@code waiting} to accept, {@code
+     * suspended}, {@code locked}, or {@code altered} in the database.
+     */
+    default Map<String, String> users() {
+        return Map.of();
+    }
+
+    /** Returns its waiting period on deletion, which is zero if it has none. */
+    default Duration deletionDelay() {
+        return Duration.ZERO;
+    }
+
+    /** Returns when the waiting period ends, if its owner has asked for its deletion. */
+    default Optional<Instant> deletionDue() {
+        return Optional.empty();
+    }
 }

@@ -4,6 +4,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.admin.Backup;
 import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Control;
+import dev.halfkey.server.internal.admin.Ownership;
 import dev.halfkey.server.internal.admin.Restore;
 import dev.halfkey.server.internal.admin.Rotation;
 import dev.halfkey.server.internal.database.StoreFailure;
@@ -115,6 +116,22 @@ public final class ServerAdmin implements AutoCloseable {
     /** Undoes {@link #limit}. */
     public void removeLimit(String client, String key) {
         run(() -> control.removeLimit(client, key));
+    }
+
+    /**
+     * Makes a user who has accepted a key its owner, under whose name the key is known from then on. The former owner
+     * stays a user, and grants that were not accepted end.
+     */
+    public void setOwner(String client, String key, String user) {
+        run(() -> new Ownership(control.store()).setOwner(client, key, user));
+    }
+
+    /**
+     * Makes a key's owner wait this long between asking for its deletion and getting it. Zero removes the waiting
+     * period. Either cancels a deletion that was asked for.
+     */
+    public void delayDeletion(String client, String key, Duration delay) {
+        run(() -> new Ownership(control.store()).delayDeletion(client, key, delay));
     }
 
     /** Lets clients create keys that this server shares with another, whose {@link #pin} this is. */

@@ -52,7 +52,11 @@ public final class SigningServer implements AutoCloseable {
             }
             Metrics metrics = new Metrics(monitor == null ? null : monitor.registry());
             Node node = new Node(
-                    store, settings.policy == null ? null : new EmbeddedPolicy(settings.policy), limits, metrics);
+                    store,
+                    settings.policy == null ? null : new EmbeddedPolicy(settings.policy),
+                    settings.allowsGrants,
+                    limits,
+                    metrics);
             parts.push(node::close);
             Listener listener = new Listener(node, store.identity(), limits, metrics);
             parts.push(listener::close);
@@ -121,6 +125,7 @@ public final class SigningServer implements AutoCloseable {
         private @Nullable String jdbcUrl;
         private @Nullable Address metrics;
         private @Nullable SigningPolicy policy;
+        private boolean allowsGrants;
         private int connections = (int) Math.min(16_384, HEAP / HEAP_PER_CONNECTION);
         private int connectionsPerClient;
         private int anonymousConnections = Math.min(1024, connections / 2);
@@ -156,6 +161,15 @@ public final class SigningServer implements AutoCloseable {
         /** Sets the judge of each signing request. The default allows all. */
         public Builder policy(SigningPolicy policy) {
             this.policy = Objects.requireNonNull(policy);
+            return this;
+        }
+
+        /**
+         * Says that the policy knows a key by {@link SigningRequest#owner}, and takes {@link SigningRequest#client} for
+         * one of its users. Without this, a server with a policy refuses to make or use grants.
+         */
+        public Builder allowGrants() {
+            allowsGrants = true;
             return this;
         }
 

@@ -47,7 +47,7 @@ abstract class ServerTarget implements Target {
                 new Limits(32, 32, 32, 8 << 20, 2, 32, 32, 8, 64, 100_000, patience, patience, patience, Duration.ZERO);
         Metrics metrics = new Metrics(null);
         store = Store.open(folder, null);
-        node = new Node(store, Adapters.policy(request -> SigningPolicy.Decision.allow()), limits, metrics);
+        node = new Node(store, Adapters.policy(request -> SigningPolicy.Decision.allow()), true, limits, metrics);
         listener = new Listener(node, store.identity(), limits, metrics);
         proved = PlainPeer.handshake(identity, store.identity());
     }

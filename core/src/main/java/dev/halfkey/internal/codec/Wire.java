@@ -37,12 +37,15 @@ public final class Wire {
     /** Required by a request that has a whole message for Keccak-256, with or without typed data. */
     public static final String FEATURE_ETHEREUM = "ethereum";
 
+    /** The server answers the requests that give a key to other users. */
+    public static final String FEATURE_GRANTS = "grants";
+
     /** The features of a server whose hello lists none. */
     public static final List<String> FIRST_RELEASE_FEATURES = List.of(FEATURE_PATH, FEATURE_MESSAGE);
 
     /** The features of this release's server, which its hello lists. */
     public static final List<String> FEATURES =
-            List.of(FEATURE_PATH, FEATURE_MESSAGE, FEATURE_CHECK_DELETE, FEATURE_ETHEREUM);
+            List.of(FEATURE_PATH, FEATURE_MESSAGE, FEATURE_CHECK_DELETE, FEATURE_ETHEREUM, FEATURE_GRANTS);
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._@+-]*");
 

@@ -2,6 +2,7 @@ package dev.halfkey.server.testing;
 
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.GenerationRow;
+import dev.halfkey.proto.server.GrantRow;
 import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Generation;
@@ -9,6 +10,7 @@ import dev.halfkey.proto.wire.KeyDescription;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.Grants;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
@@ -80,8 +82,17 @@ public final class Rows {
                                 .build());
             }
             SharingTable.insert(sql, sharing);
+            Grants.put(sql, sharing, GrantRow.newBuilder().setOwnerPin(Grants.pinOf(sql, sharing.getOwner())));
         });
         addGeneration(store, id, 1, true);
+        return id;
+    }
+
+    /** Adds a sharing that its user has refreshed to generation 2, as accepting a grant does. */
+    public static SharingId addAcceptedSharing(Store store, String keyName, String user, String localName) {
+        SharingId id = addSharing(store, keyName, user, localName);
+        addGeneration(store, id, 2, true);
+        store.database().change(Scope.ALL, sql -> GenerationTable.erase(sql, id, generation(1)));
         return id;
     }
 

@@ -2,9 +2,11 @@ package dev.halfkey.client.internal.engine;
 
 import dev.halfkey.SigningException;
 import dev.halfkey.Traffic;
+import dev.halfkey.client.internal.keys.Accepting;
 import dev.halfkey.client.internal.keys.Backups;
 import dev.halfkey.client.internal.keys.CommitCoordinator;
 import dev.halfkey.client.internal.keys.Deletion;
+import dev.halfkey.client.internal.keys.Granting;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.Keyring;
 import dev.halfkey.client.internal.keys.Lifecycle;
@@ -37,6 +39,8 @@ public final class Engine implements AutoCloseable {
     private final Keyring keyring;
     private final Lifecycle lifecycle;
     private final Deletion deletion;
+    private final Granting granting;
+    private final Accepting accepting;
     private final Signer signer;
 
     /** Takes over a home, and connects directly. */
@@ -60,6 +64,8 @@ public final class Engine implements AutoCloseable {
                 new ShareCreator(servers, runner, coordinator, threads.network(), threads.workers(), home.random()),
                 timeout);
         deletion = new Deletion(home, servers, keyring, threads.network());
+        granting = new Granting(home, servers, keyring, runner, threads.workers());
+        accepting = new Accepting(home, servers, keyring, lifecycle);
         signer = new Signer(
                 keyring,
                 new TicketFetcher(servers, runner, threads.network(), home.random()),
@@ -86,6 +92,16 @@ public final class Engine implements AutoCloseable {
     /** Erases a key here, and on each of its servers that is not skipped. */
     public void delete(String name, Collection<String> skippedServers) {
         deletion.delete(name, skippedServers, call());
+    }
+
+    /** Returns what gives keys to other users. */
+    public Granting granting() {
+        return granting;
+    }
+
+    /** Accepts a key that was granted to this home. */
+    public HeldKey accept(Accepting.Wanted wanted) {
+        return accepting.accept(wanted, this::call, this::callToCreateShares);
     }
 
     /** Returns what makes and restores backups. */

@@ -73,14 +73,24 @@ public final class Servers {
         return ServerRecords.read(home, name);
     }
 
-    /** Returns the only server, or the one enrolled without a name. */
-    public ServerRecord usual() {
+    /** Returns every server's record, and fails if there is none or one is damaged. */
+    public List<ServerRecord> enrolled() {
+        return names().stream().map(this::named).toList();
+    }
+
+    private List<String> names() {
         List<String> names = home.servers().names();
         if (names.isEmpty()) {
             throw new SigningException(
                     ErrorCode.NOT_FOUND,
                     "The home at " + home.location() + " is not enrolled with a server. Enrol with one first.");
         }
+        return names;
+    }
+
+    /** Returns the only server, or the one enrolled without a name. */
+    public ServerRecord usual() {
+        List<String> names = names();
         if (names.size() > 1 && !names.contains(DEFAULT)) {
             throw new SigningException(
                     ErrorCode.BAD_INPUT,

@@ -101,6 +101,7 @@ public final class Backup {
         BackupFile.Writer writer = new BackupFile.Writer(out, suitsFirstRelease(sql), head, passphrase, store.random());
         fingerprint = writer.fingerprint();
         writer.add(BackupChunk.newBuilder().addAllClients(ClientTable.all(sql)).addAllPeers(ClientTable.peers(sql)));
+        Pages.endedGrants(sql, page -> writer.add(BackupChunk.newBuilder().addAllEndedGrants(page)));
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));
         Pages.sharings(sql, page -> {
             BackupChunk.Builder chunk = BackupChunk.newBuilder();
@@ -134,7 +135,7 @@ public final class Backup {
 
     /** Opening every share proves that the backup is usable, and frees it from later rotations. */
     private BackupKey opened(Sql sql, SharingRow key) {
-        BackupKey.Builder saved = BackupKey.newBuilder().setKey(BackupRows.toSaved(key));
+        BackupKey.Builder saved = GrantMerge.save(sql, BackupKey.newBuilder().setKey(BackupRows.toSaved(key)));
         for (GenerationRow row : GenerationTable.of(sql, SharingId.of(key))) {
             saved.addGenerations(store.vault()
                     .tryOpen(sql, key, row)

@@ -10,6 +10,7 @@ import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.BackupTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.GrantTable;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
@@ -73,7 +74,7 @@ final class EarlierBackup {
 
     private static boolean isAhead(Sql sql, BackupKey saved) {
         SharingId id = SharingId.of(saved.getKey());
-        if (SharingTable.find(sql, id).filter(SharingRow::getDeleted).isPresent()) {
+        if (SharingTable.find(sql, id).filter(SharingRow::getDeleted).isPresent() || GrantTable.isEnded(sql, id)) {
             return false;
         }
         Optional<GenerationRow> here = KeyMerge.active(GenerationTable.of(sql, id));

@@ -2,11 +2,13 @@ package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.FenceRow;
+import dev.halfkey.proto.server.GrantRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.GrantTable;
 import dev.halfkey.server.internal.store.SharingTable;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,10 @@ public final class Pages {
 
     static void fences(Sql sql, Consumer<List<FenceRow>> each) {
         walk(FenceRow.getDefaultInstance(), last -> GenerationTable.fencesAfter(sql, last, ROWS), each);
+    }
+
+    static void endedGrants(Sql sql, Consumer<List<GrantRow>> each) {
+        walk(GrantRow.getDefaultInstance(), last -> GrantTable.endedAfter(sql, last, ROWS), each);
     }
 
     static void audit(Sql sql, Consumer<List<AuditRow>> each) {

@@ -6,6 +6,7 @@ import dev.halfkey.proto.server.BackupChunk;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.FenceRow;
+import dev.halfkey.proto.server.GrantRow;
 import dev.halfkey.proto.server.PeerRow;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Scope;
@@ -80,6 +81,8 @@ public final class Restore {
                 }
             });
             database.change(Scope.ALL, sql -> restore.finish(sql, backup.head().getAddress()));
+            // A grant that the backup shows as ended has lost its shares.
+            database.scrub();
         } catch (StoreFailure e) {
             throw e.forOperator();
         }
@@ -113,7 +116,7 @@ public final class Restore {
     private List<String> mergeKeys(Sql sql, BackupChunk chunk) {
         List<String> notes = new ArrayList<>();
         for (BackupKey key : chunk.getKeysList()) {
-            new KeyMerge(sql, store.vault(), key, notes).run();
+            GrantMerge.merge(sql, store.vault(), key, notes);
         }
         return notes;
     }
@@ -141,6 +144,9 @@ public final class Restore {
         }
         for (PeerRow peer : chunk.getPeersList()) {
             mergePeer(sql, peer).ifPresent(notes::add);
+        }
+        for (GrantRow ended : chunk.getEndedGrantsList()) {
+            GrantMerge.mergeEnded(sql, ended).ifPresent(notes::add);
         }
         for (FenceRow fence : chunk.getFencesList()) {
             SharingId key = new SharingId(fence.getClient(), fence.getKey().getKeyId());

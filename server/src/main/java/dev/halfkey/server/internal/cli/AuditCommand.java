@@ -25,6 +25,7 @@ final class AuditCommand extends ListCommand<AuditEntry> {
     private static final int PAGE = 1000;
     private static final String OUTCOMES = "signed|done|refused|aborted|locked";
     private static final String ACTIONS = "sign|enroll|create|import|refresh|commit|fence|discard|retire|delete|strike|"
+            + "grant|ungrant|accept|users|owner|delay-delete|"
             + "protocol|invite|revoke|disable|enable|unlock|limit|peer|backup|restore|rotate";
 
     @Option(names = "--client", paramLabel = "CLIENT", description = "Only this client.")

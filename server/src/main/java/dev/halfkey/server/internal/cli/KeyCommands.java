@@ -88,6 +88,9 @@ final class KeyCommands {
                     .put("lockReason", key.lockReason().orElse(null))
                     .put("strikes", key.strikes())
                     .put("unlocks", key.unlocks())
+                    .put("users", key.users())
+                    .put("deletionDelaySeconds", key.deletionDelay().toSeconds())
+                    .put("deletionDue", key.deletionDue().orElse(null))
                     .put("perHour", key.perHour().isPresent() ? key.perHour().getAsLong() : null)
                     .put("signatures", key.signatures());
         }
@@ -134,6 +137,16 @@ final class KeyCommands {
             }
             if (key.generationsHeld() > 1) {
                 remarks.add("old shares kept");
+            }
+            if (key.deletionDue().isPresent()) {
+                remarks.add("deletion allowed from " + key.deletionDue().get());
+            } else if (!key.deletionDelay().isZero()) {
+                remarks.add("deletion delayed");
+            }
+            if (!key.users().isEmpty()) {
+                List<String> users = new ArrayList<>();
+                key.users().forEach((user, state) -> users.add(state.equals("active") ? user : user + " " + state));
+                remarks.add("users: " + String.join(", ", users));
             }
             return remarks.isEmpty() ? "" : " (" + String.join(", ", remarks) + ")";
         }

@@ -55,6 +55,8 @@ import picocli.CommandLine.ScopeType;
             KeyCommands.Enable.class,
             KeyCommands.Unlock.class,
             KeyCommands.Limit.class,
+            OwnerCommands.Owner.class,
+            OwnerCommands.DelayDelete.class,
             AuditCommand.class,
             PeerCommands.Pin.class,
             PeerCommands.Peer.class,

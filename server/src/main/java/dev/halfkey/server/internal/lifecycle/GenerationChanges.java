@@ -22,6 +22,7 @@ import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
 import dev.halfkey.server.internal.runtime.SharingAccess;
 import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.DeletionDelayTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
@@ -141,14 +142,33 @@ public final class GenerationChanges {
         return answer.build();
     }
 
-    /** Fails as {@link #delete} would, and changes nothing. */
+    /** Fails as {@link #delete} would, and erases nothing. */
     public void checkDelete() {
+        awaitDeletionDelay();
         database.snapshot(sql -> planErasure(sql, state -> state.delete(generation)));
     }
 
     /** Deletes the key, which ends all its sharings. Only its owner may. */
     public void delete() {
+        awaitDeletionDelay();
         erase(state -> state.delete(generation));
+    }
+
+    private void awaitDeletionDelay() {
+        boolean delayed = database.read(sql -> SharingTable.find(sql, id)
+                .flatMap(sharing -> DeletionDelayTable.find(sql, KeyId.of(sharing)))
+                .isPresent());
+        Optional<Refusal> refusal = !delayed
+                ? Optional.empty()
+                : write(sql -> {
+                    Change change = planErasure(sql, state -> state.delete(generation));
+                    return change.deletesKey()
+                            ? DeletionDelay.ask(sql, change.sharing(), target.caller(), subject)
+                            : Optional.empty();
+                });
+        if (refusal.isPresent()) {
+            throw refusal.get();
+        }
     }
 
     /** Returns what the server still holds. */

@@ -32,6 +32,7 @@ import dev.halfkey.server.internal.runtime.SharingAccess;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.GrantTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.SharingId;
@@ -180,7 +181,7 @@ public final class ShareCreator {
         SharingRow rival = SharingTable.named(sql, sharing.getClient(), sharing.getName())
                 .or(() -> SharingTable.find(sql, target.sharing()))
                 .orElse(sharing);
-        if (rival.getDeleted()) {
+        if (rival.getDeleted() || GrantTable.isEnded(sql, target.sharing())) {
             throw new Refusal(Code.FENCED, "The key's id belongs to a deleted key. Start a new creation.");
         }
         return prepared(sql, rival, null, target.generation());

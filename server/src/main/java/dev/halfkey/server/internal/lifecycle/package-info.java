@@ -1,5 +1,5 @@
 /**
- * The requests that enrol a client, and that create, refresh and delete its sharings.
+ * The requests that enrol a client, and that create, refresh, grant and delete its sharings.
  */
 @NullMarked
 package dev.halfkey.server.internal.lifecycle;

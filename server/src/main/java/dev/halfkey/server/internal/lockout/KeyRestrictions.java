@@ -4,6 +4,7 @@ import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.runtime.Caller.Target;
+import dev.halfkey.server.internal.runtime.GrantChecks;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.runtime.SharingAccess;
 import dev.halfkey.server.internal.store.SharingTable.Status;
@@ -11,13 +12,15 @@ import dev.halfkey.server.internal.store.SharingTable.Status;
 /** Refuses a sharing that is locked, or whose key is locked or disabled. */
 public final class KeyRestrictions {
     private final LockoutRecorder locks;
+    private final GrantChecks grants;
 
     /** Also honours the locks that are not in the database yet. */
-    public KeyRestrictions(LockoutRecorder locks) {
+    public KeyRestrictions(LockoutRecorder locks, GrantChecks grants) {
         this.locks = locks;
+        this.grants = grants;
     }
 
-    /** Checks all that {@link SharingAccess#require} does, and that nothing is locked or disabled. */
+    /** Adds to {@link SharingAccess#require} that nothing is locked or disabled, and that any grant is in force. */
     public Status requireUsable(Sql sql, Target target) {
         Status status = SharingAccess.require(sql, target);
         SharingRow sharing = status.key();
@@ -27,6 +30,7 @@ public final class KeyRestrictions {
             throw Refusal.locked(sharing.getName());
         }
         requireEnabled(sharing);
+        grants.requireActive(sql, sharing);
         return status;
     }
 

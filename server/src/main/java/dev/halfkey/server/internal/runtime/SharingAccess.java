@@ -9,6 +9,7 @@ import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.runtime.Caller.Target;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.GrantTable;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.util.Objects;
@@ -23,6 +24,9 @@ public final class SharingAccess {
                 SharingTable.status(sql, target.sharing(), target.generation()).orElseThrow(Caller::notEnrolled);
         target.caller().authorize(status.client());
         if (!status.committed()) {
+            if (GrantTable.isEnded(sql, target.sharing())) {
+                throw GrantChecks.ended();
+            }
             Generations state = GenerationTable.state(sql, target.sharing(), target.generation());
             throw refusal(state.isEmpty() ? Conflict.Reason.NO_KEY : Conflict.Reason.STALE, state, status.key());
         }

@@ -3,11 +3,14 @@ package dev.halfkey.server.internal.session;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.StoreFailure;
+import dev.halfkey.server.internal.lifecycle.Acceptor;
 import dev.halfkey.server.internal.lifecycle.GenerationChanges;
+import dev.halfkey.server.internal.lifecycle.Granter;
 import dev.halfkey.server.internal.lifecycle.ShareCreator;
 import dev.halfkey.server.internal.lockout.DecryptionLease;
 import dev.halfkey.server.internal.lockout.KeyRestrictions;
 import dev.halfkey.server.internal.lockout.LockoutRecorder;
+import dev.halfkey.server.internal.runtime.GrantChecks;
 import dev.halfkey.server.internal.runtime.Limits;
 import dev.halfkey.server.internal.runtime.Metrics;
 import dev.halfkey.server.internal.runtime.Quota;
@@ -49,7 +52,7 @@ public final class Node implements AutoCloseable {
     private final Quota ticketBytes = new Quota(HEAP / 4, HEAP / 4);
 
     /** Starts the node's threads. The store stays the caller's to close. A null policy allows all. */
-    public Node(Store store, @Nullable RequestPolicy policy, Limits limits, Metrics metrics) {
+    public Node(Store store, @Nullable RequestPolicy policy, boolean allowsGrants, Limits limits, Metrics metrics) {
         this.database = store.database();
         this.limits = limits;
         pools = new WorkerPools(limits);
@@ -61,12 +64,15 @@ public final class Node implements AutoCloseable {
         connections = new Quota(limits.connections(), limits.connectionsPerClient());
         tickets = new Quota(Long.MAX_VALUE, limits.ticketsPerClient());
 
-        KeyRestrictions restrictions = new KeyRestrictions(locks);
+        GrantChecks grants = new GrantChecks(policy == null || allowsGrants);
+        KeyRestrictions restrictions = new KeyRestrictions(locks, grants);
         SigningChecks checks = new SigningChecks(restrictions);
         RequestRouter router = new RequestRouter(
                 new TicketIssuer(store, shares, checks),
                 new SigningService(new Authorizer(database, checks, policy), checks, metrics),
                 new ShareCreator(store, shares, restrictions, limits.keysPerClient()),
+                new Granter(store, shares, restrictions, grants),
+                new Acceptor(store, shares, grants),
                 (target, subject) -> new GenerationChanges(database, shares, refusals, target, subject));
         RoundRunner rounds = new RoundRunner(database, pools.creations, locks, lease);
         services = new ClientSession.Services(pools, router, rounds, new FailureHandler(refusals), metrics);

@@ -7,7 +7,9 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.lifecycle.Acceptor;
 import dev.halfkey.server.internal.lifecycle.GenerationChanges;
+import dev.halfkey.server.internal.lifecycle.Granter;
 import dev.halfkey.server.internal.lifecycle.ShareCreator;
 import dev.halfkey.server.internal.runtime.AuditSubject;
 import dev.halfkey.server.internal.runtime.Caller;
@@ -41,16 +43,22 @@ final class RequestRouter {
     private final TicketIssuer issuer;
     private final SigningService signer;
     private final ShareCreator creator;
+    private final Granter granter;
+    private final Acceptor acceptor;
     private final BiFunction<Target, AuditSubject, GenerationChanges> changes;
 
     RequestRouter(
             TicketIssuer issuer,
             SigningService signer,
             ShareCreator creator,
+            Granter granter,
+            Acceptor acceptor,
             BiFunction<Target, AuditSubject, GenerationChanges> changes) {
         this.issuer = issuer;
         this.signer = signer;
         this.creator = creator;
+        this.granter = granter;
+        this.acceptor = acceptor;
         this.changes = changes;
     }
 
@@ -76,7 +84,7 @@ final class RequestRouter {
         return request.getBodyCase().name().toLowerCase(Locale.ROOT);
     }
 
-    private Routed start(Request request, PeerIdentity peer, ConnectionTickets tickets) {
+    private Routed start(Request request, PeerIdentity peer, ConnectionTickets tickets) throws Abort {
         Response.Builder response = Response.newBuilder();
         return switch (request.getBodyCase()) {
             case HELLO -> answer(response.setHello(peer.greet(request.getHello())));
@@ -139,6 +147,37 @@ final class RequestRouter {
                     changes.apply(target, subject).delete();
                     return answer(response);
                 });
+            case CONFIRM_GRANT ->
+                onSharing(
+                        request,
+                        peer,
+                        request.getConfirmGrant().getKey(),
+                        (target, subject) -> answer(granter.confirm(target, request.getConfirmGrant(), subject)));
+            case GRANT ->
+                onSharing(
+                        request,
+                        peer,
+                        request.getGrant().getParent(),
+                        (target, subject) -> new ForRun(
+                                granter.grant(target, request.getGrant(), subject),
+                                request.getGrant().getPayload()));
+            case UNGRANT ->
+                onSharing(request, peer, request.getUngrant().getKey(), (target, subject) -> {
+                    granter.ungrant(target, request.getUngrant(), subject);
+                    return answer(response);
+                });
+            case LIST_USERS ->
+                onSharing(
+                        request,
+                        peer,
+                        request.getListUsers().getKey(),
+                        (target, subject) -> answer(response.setUsers(granter.users(target))));
+            case FETCH_GRANT -> answer(response.setOffer(acceptor.fetch(peer.caller(), request.getFetchGrant())));
+            case ACCEPT_GRANT ->
+                onSharing(request, peer, request.getAcceptGrant().getKey(), (target, subject) -> {
+                    acceptor.accept(target, request.getAcceptGrant(), subject);
+                    return answer(response);
+                });
             case NEXT -> throw Refusal.bad("No run is in progress on this connection.");
             case BODY_NOT_SET ->
                 throw new Refusal(Code.UNSUPPORTED, "The server does not know this request. Upgrade the server.");
@@ -178,6 +217,9 @@ final class RequestRouter {
         return switch (request.getBodyCase()) {
             case OPEN, SIGN -> "sign";
             case CHECK_DELETE -> "delete";
+            case CONFIRM_GRANT -> "grant";
+            case FETCH_GRANT, ACCEPT_GRANT -> "accept";
+            case LIST_USERS -> "users";
             case CREATE -> request.getCreate().getImported() ? "import" : "create";
             case HELLO, NEXT, BODY_NOT_SET -> "protocol";
             default -> kind(request);

@@ -5,6 +5,7 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.KeyRestrictions;
 import dev.halfkey.server.internal.runtime.Caller.Target;
+import dev.halfkey.server.internal.runtime.GrantChecks;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.store.AuditTable;
@@ -29,6 +30,7 @@ public final class SigningChecks {
     /** Checks that the caller may sign with a generation, leaving the hourly limit aside. */
     Status requireSigningGeneration(Sql sql, Target target) {
         Status status = restrictions.requireUsable(sql, target);
+        GrantChecks.requireRefreshed(status.key(), target.generation());
         if (status.generationEpoch() < status.controls().getMinEpoch()) {
             throw new Refusal(
                     Code.LOCKED,

@@ -27,7 +27,7 @@ class UnreadOutputTest {
         Limits limits = new Limits(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, hour, hour, hour, Duration.ZERO);
         Metrics metrics = new Metrics(null);
         try (Store store = Store.open(dir, null);
-                Node node = new Node(store, Adapters.policy(request -> Decision.allow()), limits, metrics);
+                Node node = new Node(store, Adapters.policy(request -> Decision.allow()), true, limits, metrics);
                 Listener listener = new Listener(node, store.identity(), limits, metrics)) {
             EmbeddedChannel channel = new EmbeddedChannel();
             channel.pipeline().addLast(listener.connection(channel));

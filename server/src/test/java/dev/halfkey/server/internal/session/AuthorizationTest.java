@@ -125,9 +125,9 @@ class AuthorizationTest extends TwoNodes {
 
     @Test
     void policy_forAnotherUsersSharing_seesTheOwnerAndTheOwnersNameForTheKey() {
-        SharingId bobs = Rows.addSharing(one.store, "k", "bob", "mine");
+        SharingId bobs = Rows.addAcceptedSharing(one.store, "k", "bob", "mine");
 
-        assertEquals("SIGNED", node.line(bobs, 1, false, Script.SUCCEED).sign());
+        assertEquals("SIGNED", node.line(bobs, 2, false, Script.SUCCEED).sign());
 
         SigningRequest request = asked.get(0);
         assertEquals(List.of("bob", Rows.CLIENT, "k"), List.of(request.client(), request.owner(), request.key()));

@@ -9,6 +9,7 @@ import dev.halfkey.internal.math.Group;
 import dev.halfkey.internal.math.Point;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Check;
+import dev.halfkey.internal.protocol.Check.Consequence;
 import dev.halfkey.internal.protocol.Context;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
@@ -18,6 +19,7 @@ import dev.halfkey.internal.protocol.Setup;
 import dev.halfkey.internal.protocol.SignRequest;
 import dev.halfkey.internal.protocol.Step;
 import dev.halfkey.internal.protocol.Ticket;
+import dev.halfkey.internal.protocol.Ticket.Signed;
 import dev.halfkey.internal.protocol.Turn;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Hello;
@@ -151,7 +153,7 @@ final class Scripted implements AutoCloseable {
         Duration hour = Duration.ofHours(1);
         store = Store.open(dir, url);
         Limits limits = new Limits(1000, 1000, 1, 1, 3, 1000, 1, 1, 1000, 1000, hour, hour, hour, hour);
-        node = new Node(store, Adapters.policy(policy), limits, new Metrics(null));
+        node = new Node(store, Adapters.policy(policy), true, limits, new Metrics(null));
     }
 
     Line leased(String key, Script script) {

@@ -30,7 +30,7 @@ class SeveralSharingsTest extends TwoNodes {
 
     @BeforeEach
     void share() {
-        bobs = Rows.addSharing(one.store, "k", "bob", "mine");
+        bobs = Rows.addAcceptedSharing(one.store, "k", "bob", "mine");
     }
 
     @Test
@@ -75,7 +75,7 @@ class SeveralSharingsTest extends TwoNodes {
             inside.decrementAndGet();
         };
         List<Line> lines = IntStream.range(0, 12)
-                .mapToObj(i -> (i < 6 ? one : two).line(i % 2 == 0 ? bobs : Rows.id("k"), 1, true, alone))
+                .mapToObj(i -> (i < 6 ? one : two).line(i % 2 == 0 ? bobs : Rows.id("k"), 2 - i % 2, true, alone))
                 .toList();
         lines.stream()
                 .map(Line::start)
@@ -110,8 +110,8 @@ class SeveralSharingsTest extends TwoNodes {
 
     @Test
     void retire_erasesOnlyTheCallersGenerations() {
-        Rows.addGeneration(one.store, bobs, 2, true);
-        Line bob = two.line(bobs, 2, false, Script.SUCCEED);
+        Rows.addGeneration(one.store, bobs, 3, true);
+        Line bob = two.line(bobs, 3, false, Script.SUCCEED);
 
         bob.send(Request.newBuilder().setRetire(Retire.newBuilder().setKey(bob.sign.getKey())))
                 .join();
@@ -130,7 +130,7 @@ class SeveralSharingsTest extends TwoNodes {
     }
 
     private Line bob(boolean leased, Script script) {
-        return two.line(bobs, 1, leased, script);
+        return two.line(bobs, 2, leased, script);
     }
 
     private static Answer delete(Line line) {
