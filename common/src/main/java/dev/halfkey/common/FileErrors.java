@@ -35,6 +35,16 @@ public final class FileErrors {
                 e);
     }
 
+    /** Reports that an outside service failed. It is never DAMAGED_STORE, since damaged records get replaced. */
+    public static SigningException unavailable(String what, IOException e) {
+        String reason = Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName());
+        return new SigningException(
+                ErrorCode.UNAVAILABLE,
+                "Cannot " + what + ": " + reason.lines().findFirst().orElse("").replaceFirst("\\.$", "")
+                        + ". Check that it is set up and can be reached, then retry.",
+                e);
+    }
+
     /** Tells whether an operation failed only because its thread was interrupted. */
     public static boolean isInterrupt(IOException e) {
         return e instanceof ClosedByInterruptException

@@ -8,11 +8,13 @@ import dev.halfkey.server.internal.admin.Ownership;
 import dev.halfkey.server.internal.admin.Restore;
 import dev.halfkey.server.internal.admin.Rotation;
 import dev.halfkey.server.internal.database.StoreFailure;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +44,13 @@ public final class ServerAdmin implements AutoCloseable {
 
     /** Opens a server's folder with a PostgreSQL database, or with SQLite if the URL is null. */
     public static ServerAdmin open(Path dir, @Nullable String jdbcUrl) {
-        return new ServerAdmin(Store.openForAdmin(dir, jdbcUrl), true);
+        return open(dir, jdbcUrl, null);
+    }
+
+    /** Opens a folder whose {@code master.key} a source protects, or whose file is plain if the source is null. */
+    public static ServerAdmin open(Path dir, @Nullable String jdbcUrl, @Nullable MasterKeySource source) {
+        MasterKeyFile keyFile = new MasterKeyFile(dir, OwnKeySource.protectionOf(source));
+        return new ServerAdmin(Store.openForAdmin(keyFile, jdbcUrl), true);
     }
 
     /**
@@ -54,7 +62,17 @@ public final class ServerAdmin implements AutoCloseable {
      * @return a line for each thing that the operator should know, such as a key that kept a newer generation
      */
     public static List<String> restore(Path dir, @Nullable String jdbcUrl, Path file, char[] passphrase) {
-        return Restore.run(dir, jdbcUrl, BackupFile.open(file, passphrase)).notes();
+        return restore(dir, jdbcUrl, file, passphrase, null);
+    }
+
+    /**
+     * Restores into a folder whose {@code master.key} a source protects, or is to protect. The backup of a server with
+     * a protected file needs a source to go into a new folder, though not the same one.
+     */
+    public static List<String> restore(
+            Path dir, @Nullable String jdbcUrl, Path file, char[] passphrase, @Nullable MasterKeySource source) {
+        MasterKeyFile keyFile = new MasterKeyFile(dir, OwnKeySource.protectionOf(source));
+        return Restore.run(keyFile, jdbcUrl, BackupFile.open(file, passphrase)).notes();
     }
 
     /** Returns the server's public key in hex, by which clients and peers know it. */
@@ -200,6 +218,19 @@ public final class ServerAdmin implements AutoCloseable {
      */
     public void rotateMasterKey() {
         run(new Rotation(store)::rotate);
+    }
+
+    /**
+     * Puts {@code master.key} under a source, in place of any protection that it has. The old file stays unless the new
+     * one opens. Copy the file to the other nodes, and restart them and other processes with this source.
+     */
+    public void protectMasterKey(MasterKeySource source) {
+        run(() -> new Rotation(store).protect(OwnKeySource.protectionOf(Objects.requireNonNull(source))));
+    }
+
+    /** Makes {@code master.key} a plain file. */
+    public void removeMasterKeyProtection() {
+        run(() -> new Rotation(store).protect(null));
     }
 
     /** Closes the database, unless these are the controls of a running server. */

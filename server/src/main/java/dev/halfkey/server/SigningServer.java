@@ -9,6 +9,7 @@ import dev.halfkey.server.internal.net.Monitor;
 import dev.halfkey.server.internal.runtime.Limits;
 import dev.halfkey.server.internal.runtime.Metrics;
 import dev.halfkey.server.internal.session.Node;
+import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,7 +45,9 @@ public final class SigningServer implements AutoCloseable {
         Limits limits = settings.limits();
         boolean started = false;
         try {
-            Store store = Store.open(settings.dir, settings.jdbcUrl);
+            Store store = Store.open(
+                    new MasterKeyFile(settings.dir, OwnKeySource.protectionOf(settings.masterKeySource)),
+                    settings.jdbcUrl);
             parts.push(store::close);
             Monitor monitor = settings.metrics == null ? null : new Monitor();
             if (monitor != null) {
@@ -123,6 +126,7 @@ public final class SigningServer implements AutoCloseable {
         private final Path dir;
         private Address listen = Address.parse(Control.DEFAULT_ADDRESS);
         private @Nullable String jdbcUrl;
+        private @Nullable MasterKeySource masterKeySource;
         private @Nullable Address metrics;
         private @Nullable SigningPolicy policy;
         private boolean allowsGrants;
@@ -170,6 +174,15 @@ public final class SigningServer implements AutoCloseable {
          */
         public Builder allowGrants() {
             allowsGrants = true;
+            return this;
+        }
+
+        /**
+         * Opens {@code master.key} with a source, or protects a new server's with it. A plain file is then refused,
+         * until {@link ServerAdmin#protectMasterKey} has protected it.
+         */
+        public Builder masterKeySource(MasterKeySource source) {
+            this.masterKeySource = Objects.requireNonNull(source);
             return this;
         }
 

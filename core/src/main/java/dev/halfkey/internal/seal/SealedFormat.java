@@ -25,7 +25,9 @@ public enum SealedFormat {
     /** All of a home. */
     CLIENT_BACKUP('B', "client backup"),
     /** The head of a server's backup. */
-    SERVER_BACKUP('D', "server backup");
+    SERVER_BACKUP('D', "server backup"),
+    /** The data key of a server's key file. */
+    SERVER_DATA_KEY('W', "key file");
 
     private static final String MAGIC = "HALFKEY";
     private static final int FIRST_VERSION = 1;
@@ -112,7 +114,7 @@ public enum SealedFormat {
     }
 
     private int newestVersion() {
-        return this == SERVER || this == CERTIFICATE ? FIRST_VERSION : SECOND_VERSION;
+        return this == SERVER || this == CERTIFICATE || this == SERVER_DATA_KEY ? FIRST_VERSION : SECOND_VERSION;
     }
 
     private static int versionOf(byte[] file) {

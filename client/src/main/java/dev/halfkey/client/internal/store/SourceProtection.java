@@ -3,26 +3,34 @@ package dev.halfkey.client.internal.store;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.spi.KeySource;
+import dev.halfkey.common.FileErrors;
+import dev.halfkey.common.KeyWrapper;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.store.SealedFile;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Objects;
 
 /** Protects a data key with an application's {@link KeySource}, and checks every key that the source returns. */
 public final class SourceProtection implements KeyProtection {
     private final KeySource source;
+    private final KeyWrapper wrapper;
 
     /** Calls nothing yet. */
     public SourceProtection(KeySource source) {
         this.source = Objects.requireNonNull(source);
+        this.wrapper = new KeyWrapper("KeySource", source::wrap, source::unwrap);
     }
 
     @Override
     public byte[] newDataKey() {
-        byte[] key = call(source::newDataKey);
+        byte[] key;
+        try {
+            key = source.newDataKey();
+        } catch (IOException e) {
+            throw FileErrors.unavailable("use the KeySource", e);
+        }
         if (key.length != SealingKey.LENGTH) {
             throw new SigningException(
                     ErrorCode.BAD_INPUT,
@@ -33,23 +41,8 @@ public final class SourceProtection implements KeyProtection {
 
     @Override
     public byte[] seal(byte[] dataKey) {
-        ByteString id = new SealingKey(dataKey).id();
-        byte[] lent = dataKey.clone();
-        ByteString wrapped;
-        try {
-            wrapped = ByteString.copyFrom(call(() -> source.wrap(lent)));
-        } finally {
-            Arrays.fill(lent, (byte) 0);
-        }
-        byte[] again = call(() -> source.unwrap(wrapped.toByteArray()));
-        boolean same = hasId(again, id);
-        Arrays.fill(again, (byte) 0);
-        if (!same) {
-            throw new SigningException(
-                    ErrorCode.BAD_INPUT,
-                    "The KeySource does not unwrap the key that it wrapped, so nothing was stored. Correct it.");
-        }
-        return SealedFormat.HOME.frameWrappedKey(id, wrapped);
+        return SealedFormat.HOME.frameWrappedKey(
+                new SealingKey(dataKey).id(), ByteString.copyFrom(wrapper.wrap(dataKey)));
     }
 
     @Override
@@ -59,25 +52,10 @@ public final class SourceProtection implements KeyProtection {
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.WRONG_PASSPHRASE,
                         "A passphrase protects " + location + ". Open the home with it, and call changeKeySource."));
-        byte[] key = call(() -> source.unwrap(file.getBox().toByteArray()));
-        if (!hasId(key, file.getWrappingKeyId())) {
-            Arrays.fill(key, (byte) 0);
-            throw new SigningException(
-                    ErrorCode.WRONG_PASSPHRASE,
-                    "The KeySource returned the wrong key for " + location + ". Use the source that wrapped it.");
-        }
-        return key;
+        return wrapper.unwrap(file.getBox().toByteArray(), key -> hasId(key, file.getWrappingKeyId()), location);
     }
 
     private static boolean hasId(byte[] key, ByteString id) {
         return key.length == SealingKey.LENGTH && new SealingKey(key).id().equals(id);
-    }
-
-    private static byte[] call(StoreAccess.Operation<byte[]> operation) {
-        try {
-            return operation.run();
-        } catch (IOException e) {
-            throw StoreAccess.unavailable("use the KeySource", e);
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.halfkey.client.internal.store;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.spi.ShareStore;
+import dev.halfkey.common.FileErrors;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -38,16 +39,6 @@ final class StoreAccess {
 
     StoreAccess(ShareStore store) {
         this.store = Objects.requireNonNull(store);
-    }
-
-    /** Reports a failure outside the client. It is never DAMAGED_STORE, since damaged records get replaced. */
-    static SigningException unavailable(String what, IOException e) {
-        String reason = Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName());
-        return new SigningException(
-                ErrorCode.UNAVAILABLE,
-                "Cannot " + what + ": " + reason.lines().findFirst().orElse("").replaceFirst("\\.$", "")
-                        + ". Check that it is set up and can be reached, then retry.",
-                e);
     }
 
     /** Returns the store if it is a folder, which has a few rules of its own. */
@@ -131,7 +122,7 @@ final class StoreAccess {
         try {
             return operation.run();
         } catch (IOException e) {
-            throw unavailable(verb + " " + location(), e);
+            throw FileErrors.unavailable(verb + " " + location(), e);
         }
     }
 }

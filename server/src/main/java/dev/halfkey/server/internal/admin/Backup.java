@@ -95,6 +95,7 @@ public final class Backup {
                 .setAddress(SettingsTable.get(sql, SettingsTable.ADDRESS).orElse(""))
                 .setCreatedMillis(sql.now())
                 .setSecrets(store.keyFile().read())
+                .setKeyFileProtected(store.keyFile().isProtected())
                 .setChunkKey(store.randomBytes(SealingKey.LENGTH))
                 .build();
         keys = KeyTable.liveCount(sql);
@@ -123,6 +124,10 @@ public final class Backup {
 
     /** Release 1.0.0 would take another user's sharing for a key of their own, and a damaged share for a good one. */
     private boolean suitsFirstRelease(Sql sql) {
+        if (store.keyFile().isProtected()) {
+            // It would also restore the master key in the clear.
+            return false;
+        }
         AtomicBoolean suits = new AtomicBoolean(!AuditTable.hasOtherUsers(sql));
         Pages.sharings(
                 sql,

@@ -22,7 +22,6 @@ import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,9 +58,8 @@ public final class Restore {
     }
 
     /** Restores a backup. */
-    public static Result run(Path dir, @Nullable String jdbcUrl, BackupFile backup) {
+    public static Result run(MasterKeyFile keyFile, @Nullable String jdbcUrl, BackupFile backup) {
         List<String> notes = new ArrayList<>();
-        MasterKeyFile keyFile = new MasterKeyFile(dir);
         if (keyFile.exists()
                 && !keyFile.read()
                         .getIdentity()
@@ -69,7 +67,7 @@ public final class Restore {
             notes.add("The folder took on the backup's identity. Restart any server that runs on it.");
         }
         List<String> damaged = new ArrayList<>();
-        try (Store store = Store.openForRestore(dir, jdbcUrl, backup.head())) {
+        try (Store store = Store.openForRestore(keyFile, jdbcUrl, backup.head())) {
             Restore restore = new Restore(store, backup.head().getCreatedMillis());
             Database database = store.database();
             backup.forEach(

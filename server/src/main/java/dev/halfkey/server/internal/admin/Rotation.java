@@ -9,6 +9,7 @@ import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.KeyProtection;
 import dev.halfkey.server.internal.store.ShareSealer;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
@@ -17,7 +18,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces the master key while the server runs. The new key is in the key file before any share is sealed under it,
@@ -63,6 +66,12 @@ public record Rotation(Store store) {
                         + store.keyFile().path()
                         + " while a damaged share is under it: restore a backup to repair that, then rotate again.");
         return !ShareSealer.idOf(target).equals(before);
+    }
+
+    /** Replaces the protection of the key file, or removes it if given null. The master keys stay. */
+    public void protect(@Nullable KeyProtection protection) {
+        String form = store.keyFile().protect(protection).name().toLowerCase(Locale.ROOT);
+        store.database().change(Scope.of(""), sql -> Control.record(sql, "protect", "", form));
     }
 
     private ByteString switchOver() {

@@ -29,6 +29,7 @@ import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -41,8 +42,9 @@ import picocli.CommandLine.ScopeType;
             "%nExample:",
             "  halfkey-server run --dir /var/lib/halfkey",
             "  halfkey-server invite alice --dir /var/lib/halfkey",
-            "%nExit: 0 done, 2 bad usage or input, 3 database unreachable, 5 key stays locked,",
-            "6 backups of different generations, 7 wrong passphrase or damaged store."
+            "%nExit: 0 done, 2 bad usage or input, 3 database or key command unavailable,",
+            "5 key stays locked, 6 backups of different generations, 7 wrong passphrase or",
+            "damaged store."
         },
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
@@ -64,6 +66,7 @@ import picocli.CommandLine.ScopeType;
             StoreCommands.Backup.class,
             StoreCommands.RestoreBackup.class,
             StoreCommands.Rotate.class,
+            ProtectCommand.class,
             RecoverCommand.class,
             CommandLine.HelpCommand.class
         })
@@ -74,7 +77,7 @@ public final class Main {
     final PrintWriter out;
     final PrintWriter err;
     final PassphraseSources passphrases = new PassphraseSources(this);
-    private final Map<String, String> environment;
+    final Map<String, String> environment;
 
     @Option(
             names = "--dir",
@@ -101,6 +104,9 @@ public final class Main {
                     + " HALFKEY_DB_PASSWORD.")
     @Nullable
     Path dbPasswordFile;
+
+    @Mixin
+    MasterKeyOptions masterKey = new MasterKeyOptions();
 
     @Option(
             names = {"-h", "--help"},
@@ -189,23 +195,28 @@ public final class Main {
                 .orElse(url);
     }
 
+    /** Returns the key file, with the protection that the operator gave. */
+    MasterKeyFile keyFile() {
+        return new MasterKeyFile(dir(), masterKey.source(this));
+    }
+
     /** Runs work on a server that must exist, so that a mistyped folder never passes for an empty server. */
     void withAdmin(Consumer<ServerAdmin> work) {
         String url = jdbcUrl();
-        try (Store store = Store.openExisting(dir(), url)) {
+        try (Store store = Store.openExisting(keyFile(), url)) {
             if (store.isHalfRestored()) {
                 say("Warning: a restore into " + dir() + " is unfinished. Wait for it, or repeat it. If its backup is"
                         + " lost, see 'halfkey-server restore --help'.");
             }
         }
-        try (ServerAdmin admin = ServerAdmin.open(dir(), url)) {
+        try (ServerAdmin admin = ServerAdmin.open(dir(), url, masterKey.source(this))) {
             work.accept(admin);
         }
     }
 
     /** Does as {@link #withAdmin}, for work that the public API does not offer or report on. */
     <T> T withStore(Function<Store, T> work) {
-        try (Store store = Store.openExisting(dir(), jdbcUrl())) {
+        try (Store store = Store.openExisting(keyFile(), jdbcUrl())) {
             return work.apply(store);
         } catch (StoreFailure e) {
             throw e.forOperator();
@@ -213,7 +224,7 @@ public final class Main {
     }
 
     void withAdminOfNewOrExisting(Consumer<ServerAdmin> work) {
-        try (ServerAdmin admin = mayMakeServer(() -> ServerAdmin.open(dir(), jdbcUrl()))) {
+        try (ServerAdmin admin = mayMakeServer(() -> ServerAdmin.open(dir(), jdbcUrl(), masterKey.source(this)))) {
             work.accept(admin);
         }
     }
@@ -249,6 +260,9 @@ public final class Main {
         }
         if (failure instanceof SigningException known) {
             String advice = known.getCause() instanceof Store.NoSqliteFile ? " The URL goes in --db." : "";
+            if (known.getCause() instanceof MasterKeyFile.WrongForm form) {
+                advice = MasterKeyOptions.advice(form.needed());
+            }
             say("halfkey-server: " + known.getMessage() + advice);
             return known.code().exitCode();
         }

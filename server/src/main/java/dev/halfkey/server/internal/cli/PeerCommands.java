@@ -24,7 +24,7 @@ final class PeerCommands {
     static final class Pin extends Subcommand {
         @Override
         void run(Main main) {
-            MasterKeyFile file = new MasterKeyFile(main.dir());
+            MasterKeyFile file = main.keyFile();
             if (file.exists()) {
                 main.out.println(Identity.from(file.read().getIdentity()).pin());
             } else {

@@ -145,6 +145,7 @@ final class RunCommand extends Subcommand {
         startLogging();
         SigningServer.Builder builder = SigningServer.builder(main.dir());
         set(main.jdbcUrl(), builder::database);
+        set(main.masterKey.source(main), builder::masterKeySource);
         set(listen, builder::listen);
         set(metrics, builder::metrics);
         set(maxConnections, builder::maxConnections);

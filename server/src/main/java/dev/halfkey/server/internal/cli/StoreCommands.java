@@ -87,7 +87,7 @@ final class StoreCommands {
         private void restore(Main main, Path file) {
             BackupFile backup =
                     main.passphrases.ofBackup(passphraseFile, file, passphrase -> BackupFile.open(file, passphrase));
-            Restore.Result result = main.mayMakeServer(() -> Restore.run(main.dir(), main.jdbcUrl(), backup));
+            Restore.Result result = main.mayMakeServer(() -> Restore.run(main.keyFile(), main.jdbcUrl(), backup));
             result.notes().forEach(main::say);
             if (!result.damaged().isEmpty()) {
                 throw new SigningException(

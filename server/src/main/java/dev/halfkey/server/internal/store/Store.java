@@ -21,12 +21,17 @@ public record Store(MasterKeyFile keyFile, Identity identity, Database database,
         private static final long serialVersionUID = 1L;
     }
 
-    /** Opens a store to serve from, and makes it on first use. It is refused while a restore is unfinished. */
+    /** Does as {@link #open(MasterKeyFile, String)}, with a plain key file. */
     public static Store open(Path dir, @Nullable String jdbcUrl) {
-        Store store = openForAdmin(dir, jdbcUrl);
+        return open(new MasterKeyFile(dir), jdbcUrl);
+    }
+
+    /** Opens a store to serve from, and makes it on first use. It is refused while a restore is unfinished. */
+    public static Store open(MasterKeyFile keyFile, @Nullable String jdbcUrl) {
+        Store store = openForAdmin(keyFile, jdbcUrl);
         try {
             if (store.isHalfRestored()) {
-                throw RestoreState.unfinished(dir);
+                throw RestoreState.unfinished(keyFile.dir());
             }
             return store;
         } catch (RuntimeException e) {
@@ -36,15 +41,21 @@ public record Store(MasterKeyFile keyFile, Identity identity, Database database,
     }
 
     /** Opens a store, and makes it on first use. An operator can revoke a client even during a restore. */
-    public static Store openForAdmin(Path dir, @Nullable String jdbcUrl) {
-        return new StoreOpener(dir, jdbcUrl).open();
+    public static Store openForAdmin(MasterKeyFile keyFile, @Nullable String jdbcUrl) {
+        return new StoreOpener(keyFile, jdbcUrl).open();
+    }
+
+    /** Does as {@link #openExisting(MasterKeyFile, String)}, with a plain key file. */
+    public static Store openExisting(Path dir, @Nullable String jdbcUrl) {
+        return openExisting(new MasterKeyFile(dir), jdbcUrl);
     }
 
     /** Does as {@link #openForAdmin}, but never makes a store. */
-    public static Store openExisting(Path dir, @Nullable String jdbcUrl) {
-        if (new MasterKeyFile(dir).exists()) {
-            return openForAdmin(dir, jdbcUrl);
+    public static Store openExisting(MasterKeyFile keyFile, @Nullable String jdbcUrl) {
+        if (keyFile.exists()) {
+            return openForAdmin(keyFile, jdbcUrl);
         }
+        Path dir = keyFile.dir();
         if (jdbcUrl == null && Files.exists(StoreOpener.sqliteFile(dir))) {
             throw StoreOpener.wrongKeyFile(dir);
         }
@@ -57,8 +68,8 @@ public record Store(MasterKeyFile keyFile, Identity identity, Database database,
      * Opens or makes a store, and records that a restore has begun. The store takes on the backup's secrets, unless it
      * has clients under others.
      */
-    public static Store openForRestore(Path dir, @Nullable String jdbcUrl, BackupHead backup) {
-        return new StoreOpener(dir, jdbcUrl).openForRestore(backup);
+    public static Store openForRestore(MasterKeyFile keyFile, @Nullable String jdbcUrl, BackupHead backup) {
+        return new StoreOpener(keyFile, jdbcUrl).openForRestore(backup);
     }
 
     /** Tells whether a restore is running or was cut short. */

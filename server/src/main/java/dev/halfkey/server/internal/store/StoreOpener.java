@@ -40,9 +40,9 @@ final class StoreOpener {
     private final SecureRandom random = new SecureRandom();
     private final ShareSealer vault;
 
-    StoreOpener(Path dir, @Nullable String jdbcUrl) {
-        this.dir = dir;
-        this.keyFile = new MasterKeyFile(dir);
+    StoreOpener(MasterKeyFile keyFile, @Nullable String jdbcUrl) {
+        this.dir = keyFile.dir();
+        this.keyFile = keyFile;
         this.sqlite = jdbcUrl == null;
         this.dialect = Dialect.of(jdbcUrl, sqliteFile(dir));
         this.vault = new ShareSealer(keyFile, random);
@@ -72,6 +72,16 @@ final class StoreOpener {
     }
 
     Store openForRestore(BackupHead backup) {
+        // A plain file that already holds this server's secrets is the operator's own choice.
+        if (backup.getKeyFileProtected()
+                && !keyFile.isProtected()
+                && !(keyFile.exists() && pin(keyFile.read()).equals(pin(backup.getSecrets())))) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "The backup's server protects its master key, and this restore would write it in the clear."
+                            + " Give a passphrase or key source for a new master.key.",
+                    new MasterKeyFile.WrongForm(MasterKeyFile.Form.PASSPHRASE));
+        }
         return open(
                 true,
                 () -> pair(

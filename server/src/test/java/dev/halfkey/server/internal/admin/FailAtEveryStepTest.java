@@ -224,7 +224,7 @@ class FailAtEveryStepTest {
     }
 
     private void restore(String url, BackupFile file) {
-        Restore.run(dir, url, file);
+        Restore.run(new MasterKeyFile(dir), url, file);
     }
 
     private void start(String url) {
