@@ -39,4 +39,14 @@ public interface AuditEntry {
      * refusal within a minute share one further entry, which gives their number here.
      */
     String detail();
+
+    /** Returns the IP address that a client's request came from. */
+    default String source() {
+        return "";
+    }
+
+    /** Returns the system user who ran an operator's command, or whose process called {@link ServerAdmin}. */
+    default String operator() {
+        return "";
+    }
 }

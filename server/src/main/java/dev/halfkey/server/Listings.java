@@ -57,7 +57,9 @@ record Listings(Database database) {
                 row.getOutcome(),
                 HexFormat.of().formatHex(row.getDigest().toByteArray()),
                 row.getPath(),
-                row.getDetail());
+                row.getDetail(),
+                row.getSource(),
+                row.getOperator());
     }
 
     private record Client(String name, String pin, boolean isRevoked, Instant enrolled) implements ClientStatus {}
@@ -71,6 +73,8 @@ record Listings(Database database) {
             String outcome,
             String digest,
             String path,
-            String detail)
+            String detail,
+            String source,
+            String operator)
             implements AuditEntry {}
 }

@@ -1,6 +1,8 @@
 package dev.halfkey.server;
 
 import dev.halfkey.SigningException;
+import dev.halfkey.server.internal.admin.AuditExport;
+import dev.halfkey.server.internal.admin.AuditProof;
 import dev.halfkey.server.internal.admin.Backup;
 import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Control;
@@ -12,6 +14,7 @@ import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -193,6 +196,66 @@ public final class ServerAdmin implements AutoCloseable {
     }
 
     /**
+     * Checks that nobody without the master key has changed, removed, added or reordered entries of the audit log, or
+     * rows of the clients, tokens, peers and keys. It holds up no signature, and its memory does not grow with the log.
+     *
+     * @throws SigningException with {@code DAMAGED_STORE}, naming the first few places
+     */
+    public AuditSummary verifyAudit() {
+        return summary(call(() -> new AuditProof(store).verify(null)));
+    }
+
+    /**
+     * Does the same, and also checks that the log still holds what it held at earlier checkpoints. Only this shows that
+     * the whole database was put back.
+     *
+     * @param checkpoints one or more results of {@link #checkpointAudit}, a line each
+     */
+    public AuditSummary verifyAudit(String checkpoints) {
+        return summary(call(() -> new AuditProof(store).verify(checkpoints)));
+    }
+
+    /** Verifies the log, and returns a signed line of JSON that says what it holds. Keep it outside the database. */
+    public String checkpointAudit() {
+        return call(new AuditProof(store)::checkpoint);
+    }
+
+    /** Does the same, and writes the entries that the checkpoint covers to a new file, as lines of JSON. */
+    public String exportAudit(Path file) {
+        return call(() -> new AuditProof(store).export(file));
+    }
+
+    /**
+     * Checks that an export holds exactly the entries up to the latest of some checkpoints. It needs no server.
+     *
+     * @param pin the server's {@link #pin}, from a source that the auditor trusts
+     * @throws SigningException with {@code DAMAGED_STORE} if it does not
+     */
+    public static AuditSummary verifyAuditExport(Path file, String checkpoints, String pin) {
+        return summary(AuditExport.verify(file, checkpoints, pin));
+    }
+
+    /**
+     * Deletes the oldest entries, up to the first one from this time on, and counts them. The rest still verifies.
+     *
+     * @param before at least an hour ago, since hourly limits read the log
+     * @throws SigningException with {@code DAMAGED_STORE} when it comes to entries that do not verify
+     */
+    public long pruneAudit(Instant before) {
+        return call(() -> new AuditProof(store).prune(before));
+    }
+
+    /**
+     * Makes a store that does not verify do so again, and audits that. A client whose row was changed is revoked, such
+     * a key is disabled or locked, and such a token or peer is removed. Signing waits until it is done.
+     *
+     * @return what {@link #verifyAudit} had found, which is empty if there was nothing to do
+     */
+    public List<String> acceptChanges() {
+        return call(new AuditProof(store)::accept);
+    }
+
+    /**
      * Writes an encrypted backup of one instant, which holds all that a new machine needs. It replaces no file but an
      * earlier backup of this server.
      *
@@ -239,6 +302,11 @@ public final class ServerAdmin implements AutoCloseable {
         if (ownsStore) {
             store.close();
         }
+    }
+
+    private static AuditSummary summary(AuditProof.Summary checked) {
+        record Summary(long entries, long lastId, long foundEntries) implements AuditSummary {}
+        return new Summary(checked.entries(), checked.lastId(), checked.foundEntries());
     }
 
     static <T> T call(Supplier<T> work) {

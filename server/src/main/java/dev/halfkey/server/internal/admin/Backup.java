@@ -5,6 +5,9 @@ import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.internal.seal.SealingKey;
+import dev.halfkey.proto.server.AuditOrigin;
+import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.proto.server.AuditStart;
 import dev.halfkey.proto.server.BackupChunk;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
@@ -14,6 +17,7 @@ import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.store.AuditStartTable;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.BackupTable;
 import dev.halfkey.server.internal.store.ClientTable;
@@ -94,14 +98,17 @@ public final class Backup {
         BackupHead head = BackupHead.newBuilder()
                 .setAddress(SettingsTable.get(sql, SettingsTable.ADDRESS).orElse(""))
                 .setCreatedMillis(sql.now())
-                .setSecrets(store.keyFile().read())
                 .setKeyFileProtected(store.keyFile().isProtected())
+                .setSecrets(store.keyFile().read().toBuilder().clearTagged())
+                .setTagged(true)
                 .setChunkKey(store.randomBytes(SealingKey.LENGTH))
                 .build();
         keys = KeyTable.liveCount(sql);
         BackupFile.Writer writer = new BackupFile.Writer(out, suitsFirstRelease(sql), head, passphrase, store.random());
         fingerprint = writer.fingerprint();
-        writer.add(BackupChunk.newBuilder().addAllClients(ClientTable.all(sql)).addAllPeers(ClientTable.peers(sql)));
+        writer.add(BackupChunk.newBuilder()
+                .addAllClients(ClientTable.all(sql))
+                .addAllPeers(ClientTable.authenticPeers(sql)));
         Pages.endedGrants(sql, page -> writer.add(BackupChunk.newBuilder().addAllEndedGrants(page)));
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));
         Pages.sharings(sql, page -> {
@@ -117,9 +124,31 @@ public final class Backup {
             writer.add(chunk);
         });
         addDamagedKeys(sql, writer);
-        Pages.audit(sql, page -> writer.add(BackupChunk.newBuilder().addAllAudit(page)));
+        addAudit(sql, writer, head.getCreatedMillis());
         writer.add(BackupChunk.newBuilder().setLast(true));
         return keys;
+    }
+
+    /** A restore tags every row anew, so the backup must say if the store did not verify. */
+    private static void addAudit(Sql sql, BackupFile.Writer writer, long millis) {
+        BackupChunk.Builder chunk = BackupChunk.newBuilder();
+        AuditStart start = AuditStartTable.get(sql);
+        if (start.getLastId() > 0) {
+            chunk.setAuditStart(start);
+        }
+        Pages.audit(sql, page -> {
+            writer.add(chunk.addAllAudit(page));
+            chunk.clear();
+        });
+        List<String> problems = AuditProof.problems(sql);
+        if (!problems.isEmpty()) {
+            writer.add(chunk.addAudit(AuditRow.newBuilder()
+                    .setMillis(millis)
+                    .setAction("backup")
+                    .setOutcome(AuditTable.ABORTED)
+                    .setOrigin(AuditOrigin.DAMAGE_NOTE)
+                    .setDetail("The store did not verify when it was backed up. " + String.join(" ", problems))));
+        }
     }
 
     /** Release 1.0.0 would take another user's sharing for a key of their own, and a damaged share for a good one. */

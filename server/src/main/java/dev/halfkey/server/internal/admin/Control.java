@@ -19,6 +19,7 @@ import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
@@ -163,7 +164,11 @@ public record Control(Store store) {
     }
 
     static void record(Sql sql, String action, String client, String detail) {
-        AuditTable.add(sql, AuditRow.newBuilder().setAction(action).setClient(client), AuditTable.DONE, detail);
+        AuditTable.add(
+                sql,
+                AuditTable.byOperator(AuditRow.newBuilder().setAction(action).setClient(client)),
+                AuditTable.DONE,
+                detail);
     }
 
     public static SharingRow find(Sql sql, String client, String name) {
@@ -189,7 +194,9 @@ public record Control(Store store) {
         // Which key has this name is known only inside the transaction, and any client may be signing with it.
         Optional<SigningException> refusal = store.database().write(Scope.ALL, sql -> {
             SharingRow key = find(sql, owner, name);
-            AuditRow.Builder audit = AuditTable.about(action, key).setClient(owner);
+            AuditRow.Builder audit =
+                    AuditTable.byOperator(AuditTable.about(action, key).setClient(owner));
+            requireAuthentic(sql, key);
             try {
                 AuditTable.add(sql, audit, AuditTable.DONE, work.apply(sql, key));
                 return Optional.empty();
@@ -200,6 +207,14 @@ public record Control(Store store) {
         });
         if (refusal.isPresent()) {
             throw refusal.get();
+        }
+    }
+
+    private static void requireAuthentic(Sql sql, SharingRow key) {
+        if (SharingTable.of(sql, KeyId.of(key)).stream().anyMatch(SharingTable::isTampered)) {
+            throw new SigningException(
+                    ErrorCode.DAMAGED_STORE,
+                    RowTag.describeChange("the key " + DamagedKeys.name(key)) + " " + RowTag.WAY_OUT);
         }
     }
 

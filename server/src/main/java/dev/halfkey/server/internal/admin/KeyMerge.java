@@ -67,6 +67,7 @@ final class KeyMerge {
                 mergeLock(live);
             }
         }
+        KeyTable.markUnlogged(sql, keyId, saved.getControls().getSignatures());
         savedRows.forEach(this::repair);
         mergeGenerations();
     }

@@ -37,7 +37,10 @@ public record Ownership(Store store) {
             }
             changeOwner(sql, key, user);
             AuditTable.add(
-                    sql, AuditTable.about("owner", key), AuditTable.DONE, "from " + key.getOwner() + " to " + user);
+                    sql,
+                    AuditTable.byOperator(AuditTable.about("owner", key)),
+                    AuditTable.DONE,
+                    "from " + key.getOwner() + " to " + user);
         });
         store.database().scrub();
     }
@@ -52,7 +55,7 @@ public record Ownership(Store store) {
             DeletionDelayTable.put(sql, KeyId.of(key), delay.toMillis());
             AuditTable.add(
                     sql,
-                    AuditTable.about("delay-delete", key),
+                    AuditTable.byOperator(AuditTable.about("delay-delete", key)),
                     AuditTable.DONE,
                     delay.isZero() ? "none" : delay.toString());
         });

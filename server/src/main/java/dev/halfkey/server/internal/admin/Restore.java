@@ -1,8 +1,11 @@
 package dev.halfkey.server.internal.admin;
 
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.proto.server.AuditOrigin;
 import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.proto.server.AuditStart;
 import dev.halfkey.proto.server.BackupChunk;
+import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.FenceRow;
@@ -13,6 +16,7 @@ import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.database.StoreFailure;
+import dev.halfkey.server.internal.store.AuditStartTable;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
@@ -50,10 +54,12 @@ public final class Restore {
     private final long lastEntry;
 
     private final long backupMillis;
+    private final boolean tagged;
 
-    private Restore(Store store, long backupMillis) {
+    private Restore(Store store, BackupHead head) {
         this.store = store;
-        this.backupMillis = backupMillis;
+        this.backupMillis = head.getCreatedMillis();
+        this.tagged = head.getTagged();
         this.lastEntry = store.database().read(AuditTable::lastId);
     }
 
@@ -68,7 +74,7 @@ public final class Restore {
         }
         List<String> damaged = new ArrayList<>();
         try (Store store = Store.openForRestore(keyFile, jdbcUrl, backup.head())) {
-            Restore restore = new Restore(store, backup.head().getCreatedMillis());
+            Restore restore = new Restore(store, backup.head());
             Database database = store.database();
             backup.forEach(
                     chunk -> notes.addAll(database.write(Scope.ALL, sql -> restore.mergeAllButKeys(sql, chunk))));
@@ -104,7 +110,7 @@ public final class Restore {
                             + store.keyFile().dir() + " is unfinished. Check the server's folder and database."));
             AuditTable.add(
                     sql,
-                    AuditRow.newBuilder().setAction("restore"),
+                    AuditTable.byOperator(AuditRow.newBuilder().setAction("restore")),
                     AuditTable.ABORTED,
                     "abandoned backup of " + taken);
             return taken;
@@ -150,16 +156,30 @@ public final class Restore {
             SharingId key = new SharingId(fence.getClient(), fence.getKey().getKeyId());
             GenerationTable.fence(sql, key, fence.getKey().getGeneration());
         }
-        for (AuditRow row : chunk.getAuditList()) {
-            if (lastEntry == 0 || !AuditTable.contains(sql, row, lastEntry)) {
-                AuditTable.add(sql, row.toBuilder(), row.getOutcome(), row.getDetail());
-            }
-        }
+        mergeAudit(sql, chunk);
         return notes;
     }
 
+    /** An empty log takes the backup's ids and start, so that checkpoints still match. Pruned rows stay pruned. */
+    private void mergeAudit(Sql sql, BackupChunk chunk) {
+        if (chunk.hasAuditStart() && AuditTable.lastId(sql) == 0) {
+            AuditStartTable.putUnlinked(sql, chunk.getAuditStart());
+        }
+        AuditStart start = AuditStartTable.get(sql);
+        for (AuditRow row : chunk.getAuditList()) {
+            boolean pruned =
+                    row.getId() > 0 && row.getId() <= start.getLastId() && row.getMillis() <= start.getLatestMillis();
+            if (!pruned && (lastEntry == 0 || !AuditTable.contains(sql, row, lastEntry))) {
+                AuditRow.Builder copy =
+                        tagged ? row.toBuilder() : row.toBuilder().setOrigin(AuditOrigin.FOUND);
+                AuditTable.add(sql, copy, row.getOutcome(), row.getDetail());
+            }
+        }
+    }
+
     private Optional<String> mergePeer(Sql sql, PeerRow saved) {
-        if (ClientTable.peers(sql).stream().anyMatch(known -> known.getName().equals(saved.getName()))) {
+        if (ClientTable.authenticPeers(sql).stream()
+                .anyMatch(known -> known.getName().equals(saved.getName()))) {
             return Optional.empty();
         }
         // If a later backup was restored and the peer is not here, it was removed before that backup was taken.

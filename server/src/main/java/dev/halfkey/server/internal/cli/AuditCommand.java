@@ -11,22 +11,25 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Prints the audit log, a page at a time. */
+/** Prints the audit log, a page at a time, or leaves it to {@link AuditProofOptions}. */
 @Command(
         name = "audit",
-        description = "Prints the audit log, oldest first.",
+        description = "Prints the audit log, oldest first, or verifies or prunes it.",
         footer = {
             "  halfkey-server audit --key alice/release --since 24h",
-            "  halfkey-server audit --json --after 5000 --limit 1000"
+            "  halfkey-server audit --json --after 5000 --limit 1000",
+            "  halfkey-server audit --verify --against checkpoints.jsonl"
         })
 final class AuditCommand extends ListCommand<AuditEntry> {
     private static final int PAGE = 1000;
+    private static final int FOLLOW_MILLIS = 250;
     private static final String OUTCOMES = "signed|done|refused|aborted|locked";
     private static final String ACTIONS = "sign|enroll|create|import|refresh|commit|fence|discard|retire|delete|strike|"
             + "grant|ungrant|accept|users|owner|delay-delete|"
-            + "protocol|invite|revoke|disable|enable|unlock|limit|peer|backup|restore|rotate";
+            + "protocol|invite|revoke|disable|enable|unlock|limit|peer|backup|restore|rotate|prune|accept-changes";
 
     @Option(names = "--client", paramLabel = "CLIENT", description = "Only this client.")
     @Nullable
@@ -73,21 +76,37 @@ final class AuditCommand extends ListCommand<AuditEntry> {
     @Nullable
     Integer last;
 
+    @Option(names = "--follow", description = "Goes on printing new entries until it is stopped.")
+    boolean follow;
+
+    @Mixin
+    AuditProofOptions proof = new AuditProofOptions();
+
     AuditCommand() {
         super("ID", "TIME", "CLIENT", "KEY", "ACTION", "OUTCOME", "DETAIL");
     }
 
     @Override
     void run(Main main) {
+        if (proof.run(main)) {
+            return;
+        }
+        if (follow && (limit != null || until != null)) {
+            throw Values.bad("--follow has no end. Leave out --limit and --until.");
+        }
         if (limit != null && last != null) {
             throw Values.bad("Give either --limit or --last.");
         }
         AuditQuery query = query();
         main.withAdmin(admin -> {
-            if (last != null) {
-                print(main, admin.audit(query.after(after).last(last)));
-            } else {
-                page(main, admin, query);
+            long end = follow ? lastId(admin) : 0;
+            long printed = last != null
+                    ? printPage(main, admin.audit(query.after(after).last(last)), after)
+                    : page(main, admin, query, after);
+            // An entry up to the end that was not printed does not match, so no entry is read twice.
+            for (long from = Math.max(end, printed); follow && !main.out.checkError() && pause(); ) {
+                end = lastId(admin);
+                from = end > from ? Math.max(end, page(main, admin, query, from)) : from;
             }
         });
     }
@@ -114,20 +133,45 @@ final class AuditCommand extends ListCommand<AuditEntry> {
                 .put("outcome", entry.outcome())
                 .put("digest", entry.digest())
                 .put("path", entry.path())
-                .put("detail", entry.detail());
+                .put("detail", entry.detail())
+                .put("source", entry.source())
+                .put("operator", entry.operator());
     }
 
-    private void page(Main main, ServerAdmin admin, AuditQuery query) {
+    /** Prints the entries after an id, and returns the id to go on from. */
+    private long page(Main main, ServerAdmin admin, AuditQuery query, long afterId) {
         long remaining = limit == null ? Long.MAX_VALUE : limit;
-        long from = after;
+        long from = afterId;
         while (true) {
             List<AuditEntry> page = admin.audit(query.after(from).limit((int) Math.min(PAGE, remaining)));
-            print(main, page);
+            from = printPage(main, page, from);
             remaining -= page.size();
             if (page.size() < PAGE || remaining == 0 || main.out.checkError()) {
-                return;
+                return from;
             }
-            from = page.get(PAGE - 1).id();
+        }
+    }
+
+    private long printPage(Main main, List<AuditEntry> page, long afterId) {
+        print(main, page);
+        return page.isEmpty() ? afterId : page.get(page.size() - 1).id();
+    }
+
+    private static long lastId(ServerAdmin admin) {
+        return admin.audit(AuditQuery.all().last(1)).stream()
+                .mapToLong(AuditEntry::id)
+                .max()
+                .orElse(0);
+    }
+
+    /** Tells whether to go on. */
+    private static boolean pause() {
+        try {
+            Thread.sleep(FOLLOW_MILLIS);
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 

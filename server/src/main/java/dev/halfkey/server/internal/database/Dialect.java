@@ -38,6 +38,12 @@ public interface Dialect {
     /** Returns an expression for the time in milliseconds. */
     String now();
 
+    /** Returns the words by which an insert supplies a serial column itself. */
+    String givenId();
+
+    /** Makes sure that every audit id drawn from here on is above this one. No other writer may be at work. */
+    void skipAuditIds(Sql sql, long through);
+
     /** Readies a new connection for writing. */
     void prepareWriter(Sql sql);
 

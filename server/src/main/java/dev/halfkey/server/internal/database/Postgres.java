@@ -93,6 +93,20 @@ final class Postgres implements Dialect {
     }
 
     @Override
+    public String givenId() {
+        return "OVERRIDING SYSTEM VALUE";
+    }
+
+    @Override
+    public void skipAuditIds(Sql sql, long through) {
+        sql.list(
+                "SELECT setval('audit_id_seq', ?) FROM audit_id_seq WHERE last_value <= ?",
+                Sql.Columns::number,
+                through,
+                through);
+    }
+
+    @Override
     public void prepareWriter(Sql sql) {
         // A frozen node must not keep its locks.
         sql.execute("SET idle_in_transaction_session_timeout = '10s'");
@@ -121,11 +135,11 @@ final class Postgres implements Dialect {
         sql.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     }
 
-    /** An insert locks its table in this mode before it draws an id, and keeps the lock until its row is visible. */
+    /** A writer locks the sequence in this mode before it draws an id, and keeps the lock until its row is visible. */
     @Override
     public Set<String> auditWriters(Sql sql) {
         return Set.copyOf(sql.list(
-                "SELECT virtualtransaction FROM pg_locks WHERE relation = to_regclass('audit') AND granted"
+                "SELECT virtualtransaction FROM pg_locks WHERE relation = to_regclass('audit_id_seq') AND granted"
                         + " AND mode = 'RowExclusiveLock'"
                         + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
                 Sql.Columns::text));

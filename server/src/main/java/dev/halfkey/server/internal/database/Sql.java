@@ -12,11 +12,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's use of a connection. In a statement, {@code $now} is the database's clock, which all nodes share. */
+/**
+ * One thread's use of a connection. In a statement, {@code $now} is the database's clock, which all nodes share, and
+ * {@code $givenId} lets an insert supply a serial column.
+ */
 public final class Sql {
     /** Reads the current row. */
     public interface Reader<T> {
@@ -71,6 +75,7 @@ public final class Sql {
     private final Supplier<TagKey> tagKey;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private long changedRows;
+    private @Nullable AuditTail auditTail;
 
     /** The timeout to go back to after the next answer, or -1 if the usual one applies. */
     private int usualTimeout = -1;
@@ -89,6 +94,15 @@ public final class Sql {
     /** Returns the key that authenticates this database's rows. */
     public TagKey tagKey() {
         return tagKey.get();
+    }
+
+    /** Returns what this write transaction adds to the proof of the audit log. */
+    public AuditTail auditTail() {
+        return Objects.requireNonNull(auditTail);
+    }
+
+    void setAuditTail(AuditTail tail) {
+        auditTail = tail;
     }
 
     Connection connection() {
@@ -183,7 +197,8 @@ public final class Sql {
     private PreparedStatement prepare(String text, @Nullable Object... values) throws SQLException {
         PreparedStatement statement = prepared.get(text);
         if (statement == null) {
-            statement = connection.prepareStatement(text.replace("$now", dialect.now()));
+            statement = connection.prepareStatement(
+                    text.replace("$now", dialect.now()).replace("$givenId", dialect.givenId()));
             prepared.put(text, statement);
         }
         for (int i = 0; i < values.length; i++) {

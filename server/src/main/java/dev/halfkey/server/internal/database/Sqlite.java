@@ -77,6 +77,15 @@ record Sqlite(Path file) implements Dialect {
     }
 
     @Override
+    public String givenId() {
+        return "";
+    }
+
+    /** Each id is one more than the highest. */
+    @Override
+    public void skipAuditIds(Sql sql, long through) {}
+
+    @Override
     public void prepareWriter(Sql sql) {
         // On macOS a plain fsync leaves the data in the drive's cache.
         sql.execute("PRAGMA fullfsync = ON");

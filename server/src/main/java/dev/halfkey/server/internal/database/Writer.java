@@ -1,7 +1,9 @@
 package dev.halfkey.server.internal.database;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a node's write transactions, one at a time, on one connection. */
@@ -14,6 +16,9 @@ final class Writer implements AutoCloseable {
     private @Nullable Sql connection;
 
     private boolean prepared;
+
+    /** By these, a node notices that the end of the audit log was put back while it ran. Guarded by this. */
+    private final Map<Integer, AuditHead> committedHeads = new HashMap<>();
 
     Writer(Dialect dialect, ConnectionPool pool, Health health) {
         this.dialect = dialect;
@@ -56,6 +61,7 @@ final class Writer implements AutoCloseable {
     /** Commits and removes every write, or rolls back and removes one that threw after changing a row. */
     private void attempt(List<GroupCommit.Write<?>> writes) {
         Sql sql = begin(writes.stream().map(write -> write.scope).toList());
+        sql.setAuditTail(new AuditTail(sql, dialect, committedHeads, writes.size()));
         long before = sql.changedRows();
         for (int i = 0; i < writes.size(); i++) {
             if (!writes.get(i).run(sql)) {
@@ -71,7 +77,7 @@ final class Writer implements AutoCloseable {
             // Only a commit that changes something waits for the standbys, and it waits for all earlier commits too.
             SettingsTable.put(sql, SettingsTable.PROBE, "");
         }
-        sql.commit();
+        sql.auditTail().commit();
         writes.clear();
         if (sql.changedRows() != before) {
             health.writeSucceeded();

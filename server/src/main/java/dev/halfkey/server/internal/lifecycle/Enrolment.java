@@ -21,11 +21,11 @@ public final class Enrolment {
     private Enrolment() {}
 
     /** Binds a TLS key to the invited name, in place of any earlier one, and returns the name. */
-    public static String enrol(Database database, Pin pin, Enroll request) {
+    public static String enrol(Database database, Pin pin, String source, Enroll request) {
         // A stranger's guess, or a spent token, costs a read and takes no lock.
         Invited found = database.read(sql -> ClientTable.invitation(sql, request.getSecret()))
                 .orElseThrow(Enrolment::badToken);
-        AuditSubject subject = AuditSubject.of("enroll", found.client());
+        AuditSubject subject = AuditSubject.of("enroll", found.client(), source);
         return subject.attempt(() -> redeem(database, pin, request, found, subject));
     }
 

@@ -217,6 +217,6 @@ public final class Granter {
     }
 
     private static Caller user(String name, ByteString pin) {
-        return new Caller(Wire.checkName("client", name), new Pin(Caller.detached(pin)));
+        return new Caller(Wire.checkName("client", name), new Pin(Caller.detached(pin)), "");
     }
 }

@@ -18,7 +18,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.CertificateException;
 import java.time.Duration;
@@ -102,7 +104,10 @@ final class ClientConnection extends SimpleChannelInboundHandler<ByteBuf>
             SslHandler tls = context.pipeline().get(SslHandler.class);
             Pin peer = Pin.of(tls.engine().getSession().getPeerCertificates()[0]);
             String address = String.valueOf(channel.remoteAddress());
-            session = node.session(peer, this);
+            String source = channel.remoteAddress() instanceof InetSocketAddress from
+                    ? NetUtil.toAddressString(from.getAddress())
+                    : "";
+            session = node.session(peer, source, this);
             strangerReport = why -> strangerLog.connected(address, peer, why);
         }
     }

@@ -14,7 +14,13 @@ import java.util.HexFormat;
  * @param keyName the client's own name for the key
  */
 public record AuditSubject(
-        String action, String client, ByteString sharingId, String keyName, ByteString digest, String path) {
+        String action,
+        String client,
+        String source,
+        ByteString sharingId,
+        String keyName,
+        ByteString digest,
+        String path) {
     /** A part of the handling of a request. */
     public interface Work<T> {
         /** Does the work. */
@@ -38,24 +44,24 @@ public record AuditSubject(
         }
     }
 
-    /** Starts with an action and the client's name, which is empty for a stranger. */
-    public static AuditSubject of(String action, String client) {
-        return new AuditSubject(action, client, ByteString.EMPTY, "", ByteString.EMPTY, "");
+    /** Starts with an action, the client's name, which is empty for a stranger, and its IP address. */
+    public static AuditSubject of(String action, String client, String source) {
+        return new AuditSubject(action, client, source, ByteString.EMPTY, "", ByteString.EMPTY, "");
     }
 
     /** Adds the sharing that the request names. */
     public AuditSubject withSharing(SharingId sharing) {
-        return new AuditSubject(action, client, sharing.id(), keyName, digest, path);
+        return new AuditSubject(action, client, source, sharing.id(), keyName, digest, path);
     }
 
     /** Adds the client's own name for the key. */
     public AuditSubject withKeyName(String name) {
-        return new AuditSubject(action, client, sharingId, name, digest, path);
+        return new AuditSubject(action, client, source, sharingId, name, digest, path);
     }
 
     /** Adds what is to be signed. */
     public AuditSubject withInput(ByteString signedDigest, String derivationPath) {
-        return new AuditSubject(action, client, sharingId, keyName, signedDigest, derivationPath);
+        return new AuditSubject(action, client, source, sharingId, keyName, signedDigest, derivationPath);
     }
 
     /** Runs work, and throws any failure as a {@link Failure} with the subject of the innermost call. */
@@ -79,6 +85,7 @@ public record AuditSubject(
         return AuditRow.newBuilder()
                 .setAction(action)
                 .setClient(client)
+                .setSource(source)
                 .setKeyId(sharingId)
                 .setKey(keyName)
                 .setDigest(digest)

@@ -8,11 +8,16 @@ import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.shaded.protobuf.ByteString;
 
-/** The client behind a connection, and the TLS key that it proved. Each transaction checks that the two still match. */
-public record Caller(String name, Pin pin) {
+/**
+ * The client behind a connection, and the TLS key that it proved. Each transaction checks that the two still match.
+ *
+ * @param source the IP address of the connection's other end
+ */
+public record Caller(String name, Pin pin, String source) {
     /** A generation of one of a caller's own sharings. */
     public record Target(Caller caller, SharingId sharing, Generation generation) {}
 
@@ -24,8 +29,14 @@ public record Caller(String name, Pin pin) {
 
     /** Refuses a client that has been revoked, or enrolled again with another TLS key, and frees its connection. */
     public void authorize(ClientRow row) {
-        if (!row.getPin().equals(pin.bytes())) {
+        if (!row.getName().equals(name) || !row.getPin().equals(pin.bytes())) {
             throw notEnrolled().last();
+        }
+        if (row.getTampered()) {
+            throw new Refusal(
+                            Code.REFUSED,
+                            RowTag.describeChange("the client " + name) + " Ask the server's operator for a new token.")
+                    .last();
         }
         if (row.getRevoked()) {
             throw new Refusal(

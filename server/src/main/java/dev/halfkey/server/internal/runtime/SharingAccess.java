@@ -10,6 +10,7 @@ import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.runtime.Caller.Target;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.GrantTable;
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.util.Objects;
@@ -23,6 +24,11 @@ public final class SharingAccess {
         Status status =
                 SharingTable.status(sql, target.sharing(), target.generation()).orElseThrow(Caller::notEnrolled);
         target.caller().authorize(status.client());
+        if (SharingTable.isTampered(status.key())) {
+            throw new Refusal(
+                    Code.REFUSED,
+                    RowTag.describeChange("the key " + status.key().getName()) + " " + RowTag.WAY_OUT);
+        }
         if (!status.committed()) {
             if (GrantTable.isEnded(sql, target.sharing())) {
                 throw GrantChecks.ended();

@@ -35,7 +35,7 @@ final class FailureHandler {
     Refusal answer(Throwable failure, boolean enrolled) {
         return failure instanceof AuditSubject.Failure known
                 ? answer(Objects.requireNonNull(known.getCause()), known.subject(), enrolled)
-                : answer(failure, AuditSubject.of("protocol", ""), enrolled);
+                : answer(failure, AuditSubject.of("protocol", "", ""), enrolled);
     }
 
     private Refusal answer(Throwable cause, AuditSubject subject, boolean enrolled) {

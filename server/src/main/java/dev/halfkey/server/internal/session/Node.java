@@ -95,12 +95,13 @@ public final class Node implements AutoCloseable {
     }
 
     /** Starts the session of a peer that has proved a TLS key. */
-    public ClientSession session(Pin peer, ClientSession.Replies replies) {
-        return session(peer, newTickets(), replies);
+    public ClientSession session(Pin peer, String source, ClientSession.Replies replies) {
+        return session(peer, source, newTickets(), replies);
     }
 
-    ClientSession session(Pin peer, ConnectionTickets held, ClientSession.Replies replies) {
-        return new ClientSession(services, new PeerIdentity(database, connections, limits, peer), held, replies);
+    ClientSession session(Pin peer, String source, ConnectionTickets held, ClientSession.Replies replies) {
+        return new ClientSession(
+                services, new PeerIdentity(database, connections, limits, peer, source), held, replies);
     }
 
     ConnectionTickets newTickets() {

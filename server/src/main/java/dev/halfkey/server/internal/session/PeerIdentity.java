@@ -22,6 +22,7 @@ public final class PeerIdentity {
     private final Quota connections;
     private final Limits limits;
     private final Pin pin;
+    private final String source;
 
     private @Nullable Caller caller;
     private volatile boolean greeted;
@@ -30,11 +31,12 @@ public final class PeerIdentity {
     /** The name under which the connection is counted, once its client is known and is not revoked. */
     private volatile @Nullable String client;
 
-    PeerIdentity(Database database, Quota connections, Limits limits, Pin pin) {
+    PeerIdentity(Database database, Quota connections, Limits limits, Pin pin, String source) {
         this.database = database;
         this.connections = connections;
         this.limits = limits;
         this.pin = pin;
+        this.source = source;
     }
 
     /** Returns the client's name, or nothing while the peer is held to a stranger's limits. */
@@ -52,6 +54,10 @@ public final class PeerIdentity {
         return greeted;
     }
 
+    String source() {
+        return source;
+    }
+
     Hello greet(Hello hello) {
         if (!hello.getVersionsList().contains(Wire.VERSION)) {
             throw new Refusal(
@@ -67,7 +73,7 @@ public final class PeerIdentity {
     }
 
     String enrol(Enroll request) {
-        String name = Enrolment.enrol(database, pin, request);
+        String name = Enrolment.enrol(database, pin, source, request);
         identify();
         return name;
     }
@@ -101,7 +107,7 @@ public final class PeerIdentity {
             return;
         }
         whyStranger = row.getRevoked() ? "belongs to the revoked client " + row.getName() : "";
-        caller = new Caller(row.getName(), pin);
+        caller = new Caller(row.getName(), pin, source);
         if (!row.getRevoked()) {
             if (!connections.take(row.getName(), 1)) {
                 boolean all = connections.used() >= limits.connections();

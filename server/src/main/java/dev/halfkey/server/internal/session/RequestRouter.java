@@ -70,13 +70,14 @@ final class RequestRouter {
                 return new ForRun(inProgress, request.getNext().getPayload());
             });
         }
-        return AuditSubject.of(action(request), peer.client().orElse("")).attempt(() -> {
-            checkFeatures(request);
-            if (request.hasHello() == peer.isGreeted()) {
-                throw Refusal.bad("A connection starts with exactly one hello.");
-            }
-            return start(request, peer, tickets);
-        });
+        return AuditSubject.of(action(request), peer.client().orElse(""), peer.source())
+                .attempt(() -> {
+                    checkFeatures(request);
+                    if (request.hasHello() == peer.isGreeted()) {
+                        throw Refusal.bad("A connection starts with exactly one hello.");
+                    }
+                    return start(request, peer, tickets);
+                });
     }
 
     /** Returns the name of a request's kind, for metrics. */
@@ -186,7 +187,7 @@ final class RequestRouter {
 
     private Routed create(Request request, Caller caller) {
         Create create = request.getCreate();
-        AuditSubject asked = AuditSubject.of(action(request), caller.name());
+        AuditSubject asked = AuditSubject.of(action(request), caller.name(), caller.source());
         AuditSubject named = asked.withKeyName(asked.attempt(() -> Wire.checkName("key", create.getName())));
         Target target = named.attempt(() -> caller.target(create.getKey().getId(), create.getGeneration()));
         AuditSubject subject = named.withSharing(target.sharing());
@@ -196,7 +197,7 @@ final class RequestRouter {
     /** Serves a request that names a generation of one of the caller's sharings. */
     private static Routed onSharing(Request request, PeerIdentity peer, KeyRef reference, Handler handler) {
         Caller caller = peer.caller();
-        AuditSubject asked = AuditSubject.of(action(request), caller.name());
+        AuditSubject asked = AuditSubject.of(action(request), caller.name(), caller.source());
         Target target = asked.attempt(() -> caller.target(reference));
         AuditSubject subject = asked.withSharing(target.sharing());
         return subject.attempt(() -> handler.handle(target, subject));

@@ -10,8 +10,10 @@ import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The checks that a signature must pass. Each reads the database and throws a {@link Refusal}. */
 public final class SigningChecks {
@@ -55,8 +57,16 @@ public final class SigningChecks {
         KeyControls controls = status.controls();
         long limit = controls.getPerHour();
         if (controls.hasPerHour() && controls.getSignatures() >= limit) {
-            long wait = AuditTable.timeOf(sql, KeyId.of(status.key()), controls.getSignatures() - limit + 1)
-                    .filter(time -> time <= status.now() + CLOCK_STEP_MILLIS)
+            long ordinal = controls.getSignatures() - limit + 1;
+            Optional<Long> signed = AuditTable.timeOf(sql, KeyId.of(status.key()), ordinal);
+            if (limit > 0 && signed.isEmpty() && ordinal > controls.getUnlogged()) {
+                throw new Refusal(
+                        Code.REFUSED,
+                        "The hourly limit of " + status.key().getName()
+                                + " needs the audit entry of its signature number " + ordinal + ", which is missing. "
+                                + RowTag.WAY_OUT);
+            }
+            long wait = signed.filter(time -> time <= status.now() + CLOCK_STEP_MILLIS)
                     .map(time -> time + HOUR_MILLIS - status.now())
                     .orElse(0L);
             if (limit == 0 || wait > 0) {

@@ -48,7 +48,9 @@ final class SigningRun extends ServerRun<Ticket.Signed> {
         Status status = check(sql);
         long ordinal = status.controls().getSignatures() + 1;
         KeyTable.setControls(
-                sql, key(), status.controls().toBuilder().setSignatures(ordinal).build());
+                sql,
+                status.key(),
+                status.controls().toBuilder().setSignatures(ordinal).build());
         AuditTable.add(sql, subject().row(status.key()).setOrdinal(ordinal), AuditTable.SIGNED, "");
     }
 }

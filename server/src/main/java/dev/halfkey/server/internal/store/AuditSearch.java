@@ -97,7 +97,7 @@ final class AuditSearch {
             return true;
         }
         return keys.computeIfAbsent(
-                        new KeyId(row.getCreator().isEmpty() ? row.getClient() : row.getCreator(), row.getKeyId()),
+                        KeyId.of(row),
                         key -> SharingTable.of(sql, key).stream().findFirst().flatMap(AuditSearch::info))
                 .map(key -> SignedValues.areEqual(key.algorithm(), key.curve(), digest, row.getDigest()))
                 .orElseGet(() -> EcdsaAlgorithm.CURVES.stream()

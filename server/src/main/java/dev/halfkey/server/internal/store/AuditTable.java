@@ -1,14 +1,18 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.AuditTail;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The audit log. Rows are only ever added. */
+/** The audit log. Rows are added at its end, each with its proof, and pruned from its start. */
 public final class AuditTable {
     /** A signature was released. */
     public static final String SIGNED = "signed";
@@ -57,7 +61,14 @@ public final class AuditTable {
     }
 
     static final String COLUMNS =
-            "id, at, client, key_name, key_id, action, outcome, digest, key_path, detail, ordinal, creator";
+            "id, at, client, key_name, key_id, action, outcome, digest, key_path, detail, ordinal, creator, source,"
+                    + " operator_name, origin";
+
+    private static final String INSERT =
+            "INSERT INTO audit (" + LinkedRow.COLUMNS + ") $givenId VALUES (?" + ", ?".repeat(19) + ")";
+    private static final String SIGNATURE = "SELECT " + LinkedRow.COLUMNS
+            + " FROM audit WHERE client = ? AND key_id = ? AND ordinal = ? AND creator = '' UNION ALL SELECT "
+            + LinkedRow.COLUMNS + " FROM audit WHERE creator = ? AND key_id = ? AND ordinal = ? AND creator <> ''";
 
     private AuditTable() {}
 
@@ -72,37 +83,64 @@ public final class AuditTable {
         return row.setKey(key.getKeyName()).setKeyId(key.getKeyId()).setCreator(key.getCreator());
     }
 
-    /** Adds a row, at the present time unless it has one. */
-    public static void add(Sql sql, AuditRow.Builder row, String outcome, String detail) {
+    /** Names the system user of this process in a row, for what an operator does. */
+    public static AuditRow.Builder byOperator(AuditRow.Builder row) {
+        return row.setOperator(
+                plain(ProcessHandle.current().info().user().orElseGet(() -> System.getProperty("user.name", ""))));
+    }
+
+    /** Adds a row, at the present time unless it has one. A restored row keeps its id if that is above all others. */
+    public static void add(Sql sql, AuditRow.Builder entry, String outcome, String detail) {
+        AuditTail.Place place = sql.auditTail().next(entry.getId());
+        AuditRow row = entry.clone()
+                .setId(place.id())
+                .setMillis(entry.getMillis() == 0 ? place.millis() : entry.getMillis())
+                .setOutcome(outcome)
+                .setDetail(plain(detail))
+                .setCreator(entry.getCreator().equals(entry.getClient()) ? "" : entry.getCreator())
+                .build();
+        AuditTail.Link link = place.link();
+        ByteString tag = LinkedRow.of(sql, row, link).tag();
         sql.update(
-                "INSERT INTO audit (at, client, key_name, key_id, action, outcome, digest, key_path, detail, ordinal,"
-                        + " creator) VALUES (COALESCE(?, $now), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                row.getMillis() == 0 ? null : row.getMillis(),
+                INSERT,
+                row.getId(),
+                row.getMillis(),
                 row.getClient(),
                 row.getKey(),
                 row.getKeyId(),
                 row.getAction(),
-                outcome,
+                row.getOutcome(),
                 row.getDigest(),
                 row.getPath(),
-                plain(detail),
+                row.getDetail(),
                 row.getOrdinal(),
-                row.getCreator().equals(row.getClient()) ? "" : row.getCreator());
+                row.getCreator(),
+                row.getSource(),
+                row.getOperator(),
+                row.getOriginValue(),
+                link.chain(),
+                link.previousId(),
+                link.previousTag(),
+                link.earlier(),
+                tag);
+        sql.auditTail().added(row.getId(), tag);
     }
 
-    /** Returns when a key made its signature of this number, for whichever user. */
+    /** Returns when a key made its signature of this number, for whichever user. It fails if the row was changed. */
     public static Optional<Long> timeOf(Sql sql, KeyId key, long ordinal) {
-        return sql.one(
-                "SELECT at FROM audit WHERE client = ? AND key_id = ? AND ordinal = ? AND creator = '' UNION ALL"
-                        + " SELECT at FROM audit WHERE creator = ? AND key_id = ? AND ordinal = ? AND creator <> ''"
-                        + " ORDER BY at DESC",
-                Sql.Columns::number,
-                key.creator(),
-                key.id(),
-                ordinal,
-                key.creator(),
-                key.id(),
-                ordinal);
+        List<LinkedRow> rows = sql.list(
+                SIGNATURE, LinkedRow::read, key.creator(), key.id(), ordinal, key.creator(), key.id(), ordinal);
+        for (LinkedRow linked : rows) {
+            AuditRow row = linked.row();
+            if (!linked.isAuthentic(sql)
+                    || row.getOrdinal() != ordinal
+                    || !KeyId.of(row).equals(key)) {
+                throw new SigningException(
+                        ErrorCode.DAMAGED_STORE,
+                        RowTag.describeChange("entry " + row.getId() + " of the audit log") + " " + RowTag.WAY_OUT);
+            }
+        }
+        return rows.stream().map(linked -> linked.row().getMillis()).max(Long::compare);
     }
 
     /** Tells whether any row is about a key that its client did not create. */
@@ -161,6 +199,9 @@ public final class AuditTable {
                 .setDetail(row.text())
                 .setOrdinal(row.number())
                 .setCreator(row.text())
+                .setSource(row.text())
+                .setOperator(row.text())
+                .setOriginValue(row.count())
                 .build();
     }
 }

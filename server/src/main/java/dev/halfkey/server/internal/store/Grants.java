@@ -39,7 +39,10 @@ public final class Grants {
 
     /** Returns a client's present TLS key. */
     public static ByteString pinOf(Sql sql, String client) {
-        return ClientTable.find(sql, client).map(ClientRow::getPin).orElse(ByteString.EMPTY);
+        return ClientTable.find(sql, client)
+                .filter(row -> !row.getTampered())
+                .map(ClientRow::getPin)
+                .orElse(ByteString.EMPTY);
     }
 
     /** Works out a sharing's state. For the owner's it reads nothing. */

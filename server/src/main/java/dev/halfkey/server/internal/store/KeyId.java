@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -10,6 +11,11 @@ public record KeyId(String creator, ByteString id) {
     /** Returns the key of a sharing. */
     public static KeyId of(SharingRow sharing) {
         return new KeyId(sharing.getCreator(), sharing.getKeyId());
+    }
+
+    /** Returns the key that a row of the audit log is about. */
+    public static KeyId of(AuditRow row) {
+        return new KeyId(row.getCreator().isEmpty() ? row.getClient() : row.getCreator(), row.getKeyId());
     }
 
     /** Returns the scope of the key and all its sharings. */

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * or that none was deleted.
  */
 public final class RowTag {
+    /** What an operator can do about any changed row. */
+    public static final String WAY_OUT = "The server's operator must run 'halfkey-server audit --verify'.";
+
     private final String table;
     private final @Nullable Object[] columns;
 

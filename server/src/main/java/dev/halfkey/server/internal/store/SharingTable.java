@@ -7,6 +7,7 @@ import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.store.TaggedTable.Stored;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -28,8 +29,37 @@ public final class SharingTable {
         }
     }
 
-    private static final String COLUMNS =
-            "s.client, s.id, s.name, s.description, s.lock_reason, s.lock_epoch, " + KeyTable.COLUMNS;
+    /** The lock of a sharing whose tag is wrong. */
+    static final String TAMPERED = "TAMPERED";
+
+    /** The tag leaves out the name and the description, to which the shares themselves are bound. */
+    static final TaggedTable<SharingRow> SHARINGS = new TaggedTable<>(
+            TaggedTable.Sum.KEYS,
+            "sharings AS s",
+            List.of("client", "id"),
+            "s.client, s.id, s.creator, s.key_id, s.name, s.description, s.lock_reason, s.lock_epoch",
+            row -> SharingRow.newBuilder()
+                    .setClient(row.text())
+                    .setId(row.bytes())
+                    .setCreator(row.text())
+                    .setKeyId(row.bytes())
+                    .setName(row.text())
+                    .setDescription(row.bytes())
+                    .setLockReason(row.text())
+                    .setLockEpoch(row.count())
+                    .build(),
+            row -> List.of(row.getClient(), row.getId()),
+            row -> RowTag.of(
+                    "sharings",
+                    row.getClient(),
+                    row.getId(),
+                    row.getCreator(),
+                    row.getKeyId(),
+                    row.getLockReason(),
+                    row.getLockEpoch()),
+            row -> "the sharing " + row.getClient() + "/" + row.getName());
+
+    private static final String COLUMNS = SHARINGS.columns() + ", s.tag, " + KeyTable.COLUMNS;
     private static final String JOIN_KEY = " JOIN keys k ON k.creator = s.creator AND k.id = s.key_id";
     private static final String SELECT = "SELECT " + COLUMNS + " FROM sharings s" + JOIN_KEY;
     private static final String STATUS = "SELECT " + ClientTable.COLUMNS + ", " + COLUMNS
@@ -47,12 +77,22 @@ public final class SharingTable {
                 .equals(SharingId.of(sharing).asFirstSharing());
     }
 
+    /** Tells whether the row of a sharing, or of its key, was changed without the master key. */
+    public static boolean isTampered(SharingRow sharing) {
+        return sharing.getTampered() || sharing.getControls().getTampered();
+    }
+
     /** Reads a client, its sharing, the key and one generation, in one query. It is empty for an unknown client. */
     public static Optional<Status> status(Sql sql, SharingId sharing, Generation generation) {
         return sql.one(
                 STATUS,
                 row -> new Status(
-                        ClientTable.read(row), readIfLive(row), row.flag(), row.count(), row.number(), row.number()),
+                        ClientTable.read(sql, row),
+                        readIfLive(sql, row, sharing),
+                        row.flag(),
+                        row.count(),
+                        row.number(),
+                        row.number()),
                 sharing.id(),
                 generation.getNumber(),
                 generation.getId(),
@@ -61,14 +101,15 @@ public final class SharingTable {
 
     /** Finds a sharing, even of a deleted key. */
     public static Optional<SharingRow> find(Sql sql, SharingId sharing) {
-        return sql.one(SELECT + " WHERE s.client = ? AND s.id = ?", SharingTable::read, sharing.client(), sharing.id());
+        return sql.one(
+                SELECT + " WHERE s.client = ? AND s.id = ?", row -> read(sql, row), sharing.client(), sharing.id());
     }
 
     /** Lists the sharings of a key, even a deleted one. */
     public static List<SharingRow> of(Sql sql, KeyId key) {
         return sql.list(
                 SELECT + " WHERE s.creator = ? AND s.key_id = ? ORDER BY s.client, s.id",
-                SharingTable::read,
+                row -> read(sql, row),
                 key.creator(),
                 key.id());
     }
@@ -77,7 +118,7 @@ public final class SharingTable {
     public static Optional<SharingRow> named(Sql sql, String client, String name) {
         return sql.one(
                         SELECT + " WHERE s.client = ? AND s.name = ? AND NOT k.deleted",
-                        SharingTable::read,
+                        row -> read(sql, row),
                         client,
                         name)
                 .or(() -> owned(sql, client, name));
@@ -86,14 +127,14 @@ public final class SharingTable {
     /** Finds a sharing of the key that has this owner and name. */
     public static Optional<SharingRow> owned(Sql sql, String owner, String keyName) {
         return sql.one(
-                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted", SharingTable::read, owner, keyName);
+                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted", row -> read(sql, row), owner, keyName);
     }
 
     /** Lists the sharings that follow one, those of deleted keys included. The default row precedes all. */
     public static List<SharingRow> after(Sql sql, SharingRow last, int count) {
         return sql.list(
                 SELECT + " WHERE (s.client, s.id) > (?, ?) ORDER BY s.client, s.id LIMIT ?",
-                SharingTable::read,
+                row -> read(sql, row),
                 last.getClient(),
                 last.getId(),
                 count);
@@ -107,17 +148,21 @@ public final class SharingTable {
 
     /** Adds a sharing to a key that exists. */
     public static void insert(Sql sql, SharingRow sharing) {
-        sql.update(
-                "INSERT INTO sharings (client, id, creator, key_id, name, description, lock_reason, lock_epoch)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                sharing.getClient(),
-                sharing.getId(),
-                sharing.getCreator(),
-                sharing.getKeyId(),
-                sharing.getName(),
-                sharing.getDescription(),
-                sharing.getLockReason(),
-                sharing.getLockEpoch());
+        SHARINGS.put(
+                sql,
+                sharing,
+                tag -> sql.update(
+                        "INSERT INTO sharings (client, id, creator, key_id, name, description, lock_reason,"
+                                + " lock_epoch, tag) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        sharing.getClient(),
+                        sharing.getId(),
+                        sharing.getCreator(),
+                        sharing.getKeyId(),
+                        sharing.getName(),
+                        sharing.getDescription(),
+                        sharing.getLockReason(),
+                        sharing.getLockEpoch(),
+                        tag));
     }
 
     /**
@@ -138,12 +183,22 @@ public final class SharingTable {
 
     /** Replaces a sharing's lock. An empty reason lifts it. */
     public static void setLock(Sql sql, SharingId sharing, String reason, int epoch) {
-        sql.update(
-                "UPDATE sharings SET lock_reason = ?, lock_epoch = ? WHERE client = ? AND id = ?",
-                reason,
-                epoch,
-                sharing.client(),
-                sharing.id());
+        for (Stored<SharingRow> old : SHARINGS.find(sql, sharing.client(), sharing.id())) {
+            SharingRow row = old.row().toBuilder()
+                    .setLockReason(reason)
+                    .setLockEpoch(epoch)
+                    .build();
+            SHARINGS.put(
+                    sql,
+                    row,
+                    tag -> sql.update(
+                            "UPDATE sharings SET lock_reason = ?, lock_epoch = ?, tag = ? WHERE client = ? AND id = ?",
+                            reason,
+                            epoch,
+                            tag,
+                            sharing.client(),
+                            sharing.id()));
+        }
     }
 
     /** Replaces the name and description of a sharing. Its shares open only under those that they were sealed with. */
@@ -159,27 +214,35 @@ public final class SharingTable {
     /** Forgets a sharing whose creation never finished, and its key if that has no other. */
     public static void remove(Sql sql, SharingId sharing) {
         find(sql, sharing).map(KeyId::of).ifPresent(key -> {
-            sql.update("DELETE FROM sharings WHERE client = ? AND id = ?", sharing.client(), sharing.id());
+            SHARINGS.delete(sql, "WHERE client = ? AND id = ?", sharing.client(), sharing.id());
             if (of(sql, key).isEmpty()) {
                 KeyTable.remove(sql, key);
             }
         });
     }
 
-    private static SharingRow readIfLive(Sql.Columns row) throws SQLException {
-        SharingRow sharing = read(row);
-        return sharing.getCreator().isEmpty() ? SharingRow.getDefaultInstance() : sharing;
+    private static SharingRow readIfLive(Sql sql, Sql.Columns row, SharingId asked) throws SQLException {
+        SharingRow sharing = read(sql, row);
+        return sharing.getCreator().isEmpty() || !SharingId.of(sharing).equals(asked)
+                ? SharingRow.getDefaultInstance()
+                : sharing;
     }
 
-    private static SharingRow read(Sql.Columns row) throws SQLException {
-        return KeyTable.read(
-                row,
-                SharingRow.newBuilder()
-                        .setClient(row.text())
-                        .setId(row.bytes())
-                        .setName(row.text())
-                        .setDescription(row.bytes())
-                        .setLockReason(row.text())
-                        .setLockEpoch(row.count()));
+    private static SharingRow read(Sql sql, Sql.Columns row) throws SQLException {
+        Stored<SharingRow> stored = SHARINGS.read(sql, row);
+        SharingRow own = stored.row();
+        SharingRow.Builder sharing = KeyTable.read(sql, row)
+                .setClient(own.getClient())
+                .setId(own.getId())
+                .setName(own.getName())
+                .setDescription(own.getDescription())
+                .setLockReason(own.getLockReason())
+                .setLockEpoch(own.getLockEpoch());
+        if (!stored.authentic()
+                || !sharing.getCreator().equals(own.getCreator())
+                || !sharing.getKeyId().equals(own.getKeyId())) {
+            sharing.setLockReason(TAMPERED).setTampered(true);
+        }
+        return sharing.build();
     }
 }

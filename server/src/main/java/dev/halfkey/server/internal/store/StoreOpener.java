@@ -8,6 +8,7 @@ import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupHead;
 import dev.halfkey.proto.server.ServerSecrets;
+import dev.halfkey.server.internal.database.AuditHead;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Dialect;
 import dev.halfkey.server.internal.database.Scope;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes sure that a key file and a database belong together, and writes whichever is new.
@@ -39,6 +41,7 @@ final class StoreOpener {
     private final Dialect dialect;
     private final SecureRandom random = new SecureRandom();
     private final ShareSealer vault;
+    private boolean keyFileSaysTagged;
 
     StoreOpener(MasterKeyFile keyFile, @Nullable String jdbcUrl) {
         this.dir = keyFile.dir();
@@ -66,7 +69,7 @@ final class StoreOpener {
             return pair(isNew ? create() : Database.openExisting(dialect).orElseThrow(this::emptied), database -> {
                 ServerSecrets secrets = isNew ? createSecrets(database) : keyFile.read();
                 database.use(tagKey(secrets));
-                return database.writeIfNeeded(Scope.ALL, sql -> claim(sql, secrets));
+                return database.writeIfNeeded(Scope.ALL, sql -> claim(sql, secrets, secrets.getTagged()));
             });
         });
     }
@@ -95,15 +98,40 @@ final class StoreOpener {
     private Store open(boolean lockFolder, Supplier<Store> opening) {
         PrivateFiles.clearTemporaries(dir);
         try {
-            return lockFolder ? keyFile.exclusively(opening) : opening.get();
+            Store store = lockFolder ? keyFile.exclusively(opening) : opening.get();
+            if (!keyFileSaysTagged) {
+                recordTagged(store);
+            }
+            return store;
         } catch (StoreFailure e) {
             throw e.forOperator();
         }
     }
 
+    /** Until the key file says that the rows have tags, whoever removes them all gets any rows tagged as found. */
+    private void recordTagged(Store store) {
+        try {
+            store.database().awaitDurable();
+            keyFile.exclusively(() -> {
+                keyFile.write(keyFile.read().toBuilder().setTagged(true).build());
+                return true;
+            });
+        } catch (SigningException | StoreFailure e) {
+            LoggerFactory.getLogger(StoreOpener.class)
+                    .warn(
+                            "{} does not record that the database's rows have tags, so their removal would go"
+                                    + " unnoticed. Open the server once with a copy that can be written, and use"
+                                    + " that copy. {}",
+                            keyFile.path(),
+                            e.getMessage());
+        }
+    }
+
     private Store pair(Database database, Function<Database, ServerSecrets> claim) {
         try {
-            return new Store(keyFile, Identity.from(claim.apply(database).getIdentity()), database, vault, random);
+            ServerSecrets secrets = claim.apply(database);
+            keyFileSaysTagged = secrets.getTagged();
+            return new Store(keyFile, Identity.from(secrets.getIdentity()), database, vault, random);
         } catch (RuntimeException e) {
             database.close();
             throw e;
@@ -135,18 +163,22 @@ final class StoreOpener {
         ServerSecrets secrets = ServerSecrets.newBuilder()
                 .setIdentity(Identity.generate(random).stored())
                 .addMasterKeys(Store.randomBytes(random, SealingKey.LENGTH))
+                .setTagged(true)
                 .build();
+        database.use(tagKey(secrets));
         database.change(Scope.ALL, sql -> {
             if (SettingsTable.get(sql, SettingsTable.PIN).isPresent()) {
                 throw wrongKeyFile(dir);
             }
             SettingsTable.put(sql, SettingsTable.NEW_PIN, pin(secrets));
+            Sealing.sealAsFound(sql);
         });
         keyFile.write(secrets);
         return secrets;
     }
 
-    private ServerSecrets claim(Sql sql, ServerSecrets held) {
+    /** Checks the pair, and tags the rows of a database that has never had tags. */
+    private ServerSecrets claim(Sql sql, ServerSecrets held, boolean hadTags) {
         Optional<String> owner = SettingsTable.get(sql, SettingsTable.PIN);
         String expected =
                 owner.or(() -> SettingsTable.get(sql, SettingsTable.NEW_PIN)).orElseThrow(this::emptied);
@@ -157,6 +189,9 @@ final class StoreOpener {
             setOwner(sql, held, held.getMasterKeys(0));
         }
         vault.requireCurrentKey(sql);
+        if (!hadTags && !AuditHead.exists(sql)) {
+            Sealing.sealAsFound(sql);
+        }
         return held;
     }
 
@@ -176,9 +211,20 @@ final class StoreOpener {
         }
         if (owner.isEmpty() || (unused && !sameServer)) {
             // A backup can hold an old master key too, which must not pass for one that is being rotated away from.
-            setOwner(sql, held, held.getMasterKeys(held.equals(restored) ? held.getMasterKeysCount() - 1 : 0));
+            setOwner(
+                    sql,
+                    held,
+                    held.getMasterKeys(
+                            held.getMasterKeysList().equals(restored.getMasterKeysList())
+                                    ? held.getMasterKeysCount() - 1
+                                    : 0));
         }
-        claim(sql, held);
+        if (unused && !sameServer && (owner.isPresent() || AuditTable.lastId(sql) == 0)) {
+            // The database is new, or was another server's, whose tokens name a pin that is gone.
+            ClientTable.INVITATIONS.delete(sql, "");
+            Sealing.sealAsFound(sql);
+        }
+        claim(sql, held, held.getTagged() || backup.getTagged());
         RestoreState.begin(sql, backup.getCreatedMillis());
         return held;
     }

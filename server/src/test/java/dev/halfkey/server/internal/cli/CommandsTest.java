@@ -112,7 +112,10 @@ class CommandsTest extends Shell {
         assertEquals(List.of("2499", "2500"), ids("--last", "2"));
         assertEquals(
                 List.of("60", "61"), ids("--since", "1970-01-01T01:01:00+01:00", "--until", "1970-01-01T00:01:02Z"));
-        assertTrue(ok("audit", "--json", "--outcome", "refused").endsWith("\"detail\":\"\\\"\\\\?\\u00e9\"}\n"), out);
+        assertTrue(
+                ok("audit", "--json", "--outcome", "refused")
+                        .endsWith("\"detail\":\"\\\"\\\\?\\u00e9\",\"source\":\"\",\"operator\":\"\"}\n"),
+                out);
     }
 
     @Test

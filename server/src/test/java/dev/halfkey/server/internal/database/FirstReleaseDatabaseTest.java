@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
@@ -147,6 +148,7 @@ class FirstReleaseDatabaseTest {
         KeyControls.Builder lindell = KeyControls.newBuilder()
                 .setPerHour(0)
                 .setSignatures(3)
+                .setUnlogged(3)
                 .setLockReason("DECRYPT")
                 .setLockMayHaveLeaked(true)
                 .setEpoch(4)
@@ -159,6 +161,7 @@ class FirstReleaseDatabaseTest {
                 .setDisabled(true)
                 .setPerHour(5)
                 .setSignatures(9)
+                .setUnlogged(9)
                 .setEpoch(2);
         List<SharingRow> expected = List.of(
                 sharing("dkls", "k", dkls).setLockReason("OT").build(),
@@ -169,6 +172,8 @@ class FirstReleaseDatabaseTest {
                 sharing("lindell", "l", lindell).build());
         SharingId id = SharingId.of(expected.get(0));
         try (Database database = new Database(Dialect.of(url, file()))) {
+            database.use(TagKey.derive(Rows.PIN));
+            AsTheServer.tagAllRows(database);
             database.snapshot(sql -> {
                 assertEquals(expected, SharingTable.after(sql, SharingRow.getDefaultInstance(), 10));
                 assertEquals(3, ClientTable.keyCount(sql, "a"));

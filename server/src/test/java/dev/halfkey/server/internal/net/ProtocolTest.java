@@ -25,6 +25,7 @@ import dev.halfkey.proto.wire.Request;
 import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.SigningPolicy.Decision;
 import dev.halfkey.server.SigningServer;
+import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Peer;
 import dev.halfkey.server.testing.Rows;
@@ -87,7 +88,7 @@ class ProtocolTest extends Serving {
         refused(Code.REFUSED, "revoked", alice.ask(open(key)));
         Peer.assertClosed(alice.socket);
         String expired = server.admin().invite("alice", server.address(), Duration.ofDays(30));
-        Backend.execute(
+        AsTheServer.execute(
                 dir,
                 url,
                 "UPDATE invitations SET expires_at = expires_at - "

@@ -28,12 +28,12 @@ import dev.halfkey.proto.wire.Refresh;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.Grants;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
-import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Peer;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -110,7 +110,7 @@ class RequestGuardsTest extends Serving {
 
         Response begun = ok(alice.ask(refresh(key, refresh.messageFor(Roster.BOB))));
 
-        Backend.execute(dir, null, "UPDATE keys SET epoch = epoch + 1");
+        AsTheServer.execute(dir, null, "UPDATE keys SET epoch = epoch + 1");
 
         Response answer = begun;
         while (!answer.hasError()) {

@@ -17,10 +17,10 @@ import dev.halfkey.server.internal.lockout.DecryptionLease;
 import dev.halfkey.server.internal.lockout.DecryptionLease.Claim;
 import dev.halfkey.server.internal.session.Scripted.Script;
 import dev.halfkey.server.internal.signing.ConnectionTickets;
+import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.SharingTable;
-import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;
@@ -35,7 +35,7 @@ class ClockJumpTest extends TwoNodes {
     void hourlyLimit_ignoresSignaturesDatedTomorrow_andStillHolds() {
         operator.limit(Rows.CLIENT, "k", 1);
         assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
-        Backend.execute(dir, url, "UPDATE audit SET at = at + " + DAY);
+        AsTheServer.execute(dir, url, "UPDATE audit SET at = at + " + DAY);
 
         assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
         assertEquals("REFUSED", two.plain("k", Script.SUCCEED).sign());
@@ -45,7 +45,7 @@ class ClockJumpTest extends TwoNodes {
     void hourlyLimit_isNotLiftedByASmallCorrection() {
         operator.limit(Rows.CLIENT, "k", 1);
         assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
-        Backend.execute(dir, url, "UPDATE audit SET at = at + 50000");
+        AsTheServer.execute(dir, url, "UPDATE audit SET at = at + 50000");
 
         assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
     }
@@ -98,7 +98,7 @@ class ClockJumpTest extends TwoNodes {
 
     private void shiftInvitations(long millis) {
         String shift = " + (" + millis + ")";
-        Backend.execute(
+        AsTheServer.execute(
                 dir,
                 url,
                 "UPDATE invitations SET created_at = created_at" + shift + ", expires_at = expires_at" + shift);

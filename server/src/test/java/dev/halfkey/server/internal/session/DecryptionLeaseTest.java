@@ -114,7 +114,12 @@ class DecryptionLeaseTest extends TwoNodes {
             CompletableFuture<Answer> rival = two.leased("k", Script.SUCCEED).start();
             String mark = controls().getLeaseHolder();
             Waiting.until(() -> {
-                Backend.execute(dir, url, "UPDATE keys SET mark_expires_at = 1 WHERE mark = '" + mark + "'");
+                Rows.guard(
+                        two.store,
+                        "k",
+                        held -> held.getLeaseHolder().equals(mark)
+                                ? held.toBuilder().setLeaseExpiresMillis(1).build()
+                                : held);
                 return rival.isDone();
             });
         };

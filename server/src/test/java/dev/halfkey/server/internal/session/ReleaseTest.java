@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.server.internal.session.Scripted.Answer;
 import dev.halfkey.server.internal.session.Scripted.Line;
 import dev.halfkey.server.internal.session.Scripted.Script;
+import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import dev.halfkey.server.testing.Waiting;
@@ -58,9 +59,9 @@ class ReleaseTest extends TwoNodes {
                 answers.stream()
                         .filter(answer -> answer.join().code().equals("SIGNED"))
                         .count());
-        Backend.execute(dir, url, "UPDATE audit SET at = at - 3300000 WHERE ordinal = 1");
+        AsTheServer.execute(dir, url, "UPDATE audit SET at = at - 3300000 WHERE ordinal = 1");
         assertEquals("REFUSED", one.plain("k", Script.SUCCEED).sign());
-        Backend.execute(dir, url, "UPDATE audit SET at = at - 300000 WHERE ordinal = 1");
+        AsTheServer.execute(dir, url, "UPDATE audit SET at = at - 300000 WHERE ordinal = 1");
         assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
         assertEquals("REFUSED", two.plain("k", Script.SUCCEED).sign());
     }

@@ -92,8 +92,8 @@ final class Scripted implements AutoCloseable {
             SharingRow sharing =
                     store.database().read(sql -> SharingTable.find(sql, id)).orElseThrow();
             tickets = node.newTickets();
-            session =
-                    node.session(pin, tickets, (response, last) -> awaited.get().complete(new Answer(response, last)));
+            session = node.session(
+                    pin, "127.0.0.1", tickets, (response, last) -> awaited.get().complete(new Answer(response, last)));
             send(Request.newBuilder().setHello(Hello.newBuilder().addVersions(Wire.VERSION)))
                     .join();
             KeyRef ref = KeyRef.newBuilder()
@@ -103,7 +103,7 @@ final class Scripted implements AutoCloseable {
             Roster roster = new Roster(List.of(pin, store.identity().pin()), true, 2);
             KeyInfo info = new KeyInfo(ref.getKeyId(), Suites.of(Scheme.DKLS), Curve.P256, roster);
             ConnectionTickets.Grant grant = new ConnectionTickets.Grant(
-                    new Caller(id.client(), pin).target(ref),
+                    new Caller(id.client(), pin, "127.0.0.1").target(ref),
                     new ShareCache.Loaded(
                             KeyId.of(sharing),
                             sharing.getName(),

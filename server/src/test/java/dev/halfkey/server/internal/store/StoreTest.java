@@ -49,7 +49,7 @@ class StoreTest {
             List<Scope> scopes = List.of(
                     Scope.ALL,
                     Scope.of(Rows.CLIENT),
-                    Rows.id("k").asFirstSharing().scope());
+                    Rows.id("k").asFirstSharing().scope(Rows.CLIENT));
             List<CompletableFuture<Void>> threads = IntStream.range(0, 12)
                     .mapToObj(i -> CompletableFuture.runAsync(
                             () -> countTo(20, (i % 2 == 0 ? one : two).database(), scopes.get(i % 3)),

@@ -1,0 +1,42 @@
+package dev.halfkey.server.internal.database;
+
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.nio.ByteBuffer;
+
+/**
+ * Four 64-bit sums, each over a keyed hash of every tag in some tables. A tag cannot show that its row was deleted or
+ * replaced by an earlier one, but the sum then differs from the one that the server kept.
+ */
+public record TableSums(ByteString bytes) {
+    /** How many sums there are. */
+    public static final int COUNT = 4;
+
+    /** The sums of empty tables. */
+    public static final TableSums ZERO = new TableSums(ByteString.copyFrom(new byte[COUNT * Long.BYTES]));
+
+    /** Returns what a row with this tag adds to its sum. */
+    public static long term(Sql sql, ByteString tag) {
+        return AuditHead.shorten(sql.tagKey().tag("term of a sum", tag));
+    }
+
+    /** Returns one sum. */
+    public long get(int index) {
+        return bytes.asReadOnlyByteBuffer().slice().getLong(index * Long.BYTES);
+    }
+
+    /** Adds to one sum. */
+    public TableSums plus(int index, long term) {
+        byte[] sums = bytes.toByteArray();
+        ByteBuffer.wrap(sums).putLong(index * Long.BYTES, get(index) + term);
+        return new TableSums(ByteString.copyFrom(sums));
+    }
+
+    /** Adds to every sum. */
+    public TableSums plus(TableSums other) {
+        TableSums sums = this;
+        for (int i = 0; i < COUNT; i++) {
+            sums = sums.plus(i, other.get(i));
+        }
+        return sums;
+    }
+}

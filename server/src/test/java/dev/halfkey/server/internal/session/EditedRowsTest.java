@@ -1,0 +1,241 @@
+package dev.halfkey.server.internal.session;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.server.internal.admin.AuditProof;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.session.Scripted.Answer;
+import dev.halfkey.server.internal.session.Scripted.Line;
+import dev.halfkey.server.internal.session.Scripted.Script;
+import dev.halfkey.server.internal.store.AsTheServer;
+import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.testing.Backend;
+import dev.halfkey.server.testing.Rows;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
+
+/** Edits by someone who has the database but not the master key, under nodes that are running. */
+class EditedRowsTest extends TwoNodes {
+    @Test
+    void editOfAKey_liftsNothing_untilTheOperatorAcceptsAndEnablesIt() {
+        operator.limit(Rows.CLIENT, "k", 0);
+        edit("UPDATE keys SET per_hour = NULL");
+
+        refused("row for the key k was changed");
+        damaged("row for the key alice/k", () -> operator.setDisabled(Rows.CLIENT, "k", false));
+        // A write by the server must not give the row a valid tag.
+        two.store.database().change(Scope.ALL, sql -> KeyTable.markUnlogged(sql, keyId(), 1));
+        damaged("row for the key alice/k", this::verify);
+
+        assertEquals(1, proof().accept().size());
+        refused("is disabled");
+        operator.setDisabled(Rows.CLIENT, "k", false);
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        verify();
+    }
+
+    @Test
+    void everyColumnOfAKey_isCovered() {
+        for (String change : List.of(
+                "disabled = NOT disabled",
+                "lock_gated = NOT lock_gated",
+                "signatures = 1 - signatures",
+                "epoch = 1 - epoch",
+                "min_epoch = 1 - min_epoch",
+                "unlocks = 1 - unlocks",
+                "strikes = 1 - strikes",
+                "decryptions = 1 - decryptions",
+                "earlier_failures = 1 - earlier_failures",
+                "unlogged = 1 - unlogged",
+                "mark_expires_at = 1 - mark_expires_at",
+                "mark = CASE mark WHEN '' THEN 'x' ELSE '' END",
+                "lock_reason = CASE lock_reason WHEN '' THEN 'x' ELSE '' END",
+                "owner = CASE owner WHEN 'alice' THEN 'x' ELSE 'alice' END",
+                "deleted = NOT deleted")) {
+            edit("UPDATE keys SET " + change);
+            assertTrue(controls().getTampered(), change);
+            edit("UPDATE keys SET " + change);
+            assertFalse(controls().getTampered(), change);
+        }
+    }
+
+    @Test
+    void editOfASharing_liftsNoLock() {
+        assertEquals("LOCKED", one.plain("k", Script.CHEAT).sign());
+        edit("UPDATE sharings SET lock_reason = ''");
+
+        refused("row for the key k was changed");
+        damaged("row for the sharing alice/k", this::verify);
+        proof().accept();
+        assertEquals("LOCKED", two.plain("k", Script.SUCCEED).sign());
+    }
+
+    @Test
+    void editOfAClient_liftsNoRevocation() {
+        operator.revoke(Rows.CLIENT);
+        edit("UPDATE clients SET revoked = FALSE");
+
+        refused("row for the client alice was changed");
+        damaged("row for the client alice", this::verify);
+        proof().accept();
+        refused("is revoked");
+    }
+
+    @Test
+    void editOfATokenOrPeer_enrolsAndPinsNobody() {
+        two.store.database().change(Scope.ALL, sql -> ClientTable.invite(sql, "bob", Rows.PIN, 60_000));
+        operator.peer("berlin", "11".repeat(32));
+        edit("UPDATE invitations SET client = 'alice'", "UPDATE peers SET pin = (SELECT pin FROM clients)");
+
+        damaged("a token of alice", () -> one.store.database().read(sql -> ClientTable.invitation(sql, Rows.PIN)));
+        damaged("the peer berlin", () -> one.store.database().read(ClientTable::peers));
+        assertEquals(2, proof().accept().size());
+        assertEquals(List.of(), one.store.database().read(ClientTable::peers));
+        verify();
+    }
+
+    @Test
+    void earlierOrDeletedRow_showsInVerify_evenAfterTheServerWritesOverIt() {
+        edit("CREATE TABLE earlier AS SELECT * FROM keys");
+        operator.setDisabled(Rows.CLIENT, "k", true);
+        operator.peer("berlin", "11".repeat(32));
+        edit("DELETE FROM keys", "INSERT INTO keys SELECT * FROM earlier", "DELETE FROM peers");
+
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        damaged("A row of the keys was deleted, or an earlier one was put back", this::verify);
+        damaged("A row of the peers was deleted", this::verify);
+    }
+
+    @Test
+    void editOfTheLog_liftsNoHourlyLimit() {
+        operator.limit(Rows.CLIENT, "k", 1);
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+
+        edit("UPDATE audit SET at = at - 7200000 WHERE ordinal = 1");
+        assertEquals("FAILED", two.plain("k", Script.SUCCEED).sign());
+        edit("DELETE FROM audit WHERE ordinal = 1");
+        refused("signature number 1, which is missing");
+    }
+
+    @Test
+    void pruning_neitherLiftsNorJamsAnHourlyLimit() {
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        one.store.database().change(Scope.ALL, sql -> {
+            sql.update("DELETE FROM audit");
+            AuditRow.Builder old = AuditTable.about("sign", Rows.key(two.store, "k"));
+            AuditTable.add(sql, old.setMillis(1).setOrdinal(1), AuditTable.SIGNED, "");
+        });
+        AsTheServer.tagAllRows(one.store.database());
+        Rows.guard(
+                one.store,
+                "k",
+                held -> held.toBuilder().clearUnlogged().setPerHour(1).build());
+
+        assertEquals(1, proof().prune(Instant.now().minus(Duration.ofHours(2))));
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        refused("at its hourly limit");
+        verify();
+    }
+
+    @Test
+    void endOfTheLog_putBackWhileANodeRuns_showsAfterItsNextWrite() {
+        edit("CREATE TABLE earlier AS SELECT * FROM audit_heads");
+        two.store.database().change(Scope.ALL, EditedRowsTest::addRow);
+        edit("DELETE FROM audit", "DELETE FROM audit_heads", "INSERT INTO audit_heads SELECT * FROM earlier");
+        two.store.database().change(Scope.ALL, EditedRowsTest::addRow);
+
+        damaged("Entry 1 is missing", this::verify);
+    }
+
+    @Test
+    void parallelSignaturesAndFailedWrites_onTwoNodes_leaveAProofThatVerifies() {
+        Rows.addKey(one.store, "other");
+        List<Line> lines = IntStream.range(0, 40)
+                .mapToObj(i -> (i % 2 == 0 ? one : two).line(i % 2 == 0 ? "k" : "other", 1, i % 8 == 0, Script.SUCCEED))
+                .toList();
+        List<CompletableFuture<Answer>> answers =
+                lines.stream().map(Line::start).toList();
+        do {
+            assertThrows(
+                    IllegalStateException.class,
+                    () -> one.store.database().change(Scope.of(""), sql -> {
+                        addRow(sql);
+                        throw new IllegalStateException();
+                    }));
+            verify();
+        } while (!answers.stream().allMatch(CompletableFuture::isDone));
+
+        answers.forEach(answer -> assertEquals("SIGNED", answer.join().code()));
+        assertEquals(40, proof().verify(null).entries());
+        assertEquals(
+                "127.0.0.1",
+                one.store
+                        .database()
+                        .read(sql -> AuditTable.list(sql, Map.of(), 1, false))
+                        .get(0)
+                        .getSource());
+    }
+
+    @Test
+    void chainThatIsRarelyUsed_cannotBeCutInTheMiddleOfTheLog() {
+        assumeTrue(backend == Backend.POSTGRES);
+        edit("CREATE TABLE earlier AS SELECT * FROM audit_heads WHERE chain = 1");
+        // The second node commits while the first holds a chain, which also shows that neither waits for the other.
+        one.store.database().change(Scope.of("a"), sql -> {
+            addRow(sql);
+            two.store.database().change(Scope.of("b"), EditedRowsTest::addRow);
+        });
+        one.store.database().change(Scope.of("a"), EditedRowsTest::addRow);
+        assertEquals(3, proof().verify(null).entries());
+
+        edit(
+                "DELETE FROM audit WHERE chain = 1",
+                "DELETE FROM audit_heads WHERE chain = 1",
+                "INSERT INTO audit_heads SELECT * FROM earlier");
+        damaged("An entry before entry 3 is missing", this::verify);
+    }
+
+    private static void addRow(Sql sql) {
+        AuditTable.add(sql, AuditRow.newBuilder().setAction("peer"), AuditTable.DONE, "");
+    }
+
+    private void edit(String... statements) {
+        Backend.execute(dir, url, statements);
+    }
+
+    private AuditProof proof() {
+        return new AuditProof(two.store);
+    }
+
+    private void verify() {
+        proof().verify(null);
+    }
+
+    private void refused(String words) {
+        Answer answer = one.plain("k", Script.SUCCEED).start().join();
+        assertEquals("REFUSED", answer.code());
+        assertTrue(answer.response().getError().getDetail().contains(words), answer.toString());
+    }
+
+    private static void damaged(String words, Executable work) {
+        SigningException failure = assertThrows(SigningException.class, work);
+        assertEquals(ErrorCode.DAMAGED_STORE, failure.code());
+        assertTrue(failure.getMessage().contains(words), failure.getMessage());
+    }
+}
