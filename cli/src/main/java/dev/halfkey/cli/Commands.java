@@ -17,6 +17,8 @@ final class Commands {
             "list",
             "show",
             "servers",
+            "ping",
+            "address",
             "trust",
             "refresh",
             "retire",
@@ -46,6 +48,8 @@ final class Commands {
             case "list" -> new ListCommand();
             case "show" -> new ShowCommand();
             case "servers" -> new ServersCommand();
+            case "ping" -> new PingCommand();
+            case "address" -> new AddressCommand();
             case "trust" -> new TrustCommand();
             case "refresh" -> new RefreshCommand();
             case "retire" -> new RetireCommand();

@@ -9,6 +9,7 @@ import dev.halfkey.client.internal.keys.Granting;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.Lifecycle;
 import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.servers.ServerProbe;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.FolderStore;
 import dev.halfkey.client.internal.store.Home;
@@ -26,6 +27,7 @@ import dev.halfkey.internal.grant.Recipient;
 import dev.halfkey.proto.wire.KeyUsers;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -123,6 +125,22 @@ public final class SigningClient implements AutoCloseable {
      */
     public void trust(String server) {
         engine.servers().trust(server);
+    }
+
+    /**
+     * Checks, on a new connection, that a server answers with its pinned key and accepts this client.
+     *
+     * @return how long that took
+     * @throws SigningException with the cause, such as {@code UNAVAILABLE}, {@code REFUSED} or {@code DISTRUSTED}
+     */
+    public Duration ping(String server) {
+        return new ServerProbe(engine.home(), engine.servers()).ping(server, engine.call());
+    }
+
+    /** Sets a server's {@code HOST:PORT}. Nothing changes unless the server proves its pinned key there. */
+    public ServerInfo changeAddress(String server, String hostPort) {
+        return new ServerInfo(
+                new ServerProbe(engine.home(), engine.servers()).changeAddress(server, hostPort, engine.call()));
     }
 
     /** Creates a key. It returns once every party has durably stored its share. If it fails, call it again. */

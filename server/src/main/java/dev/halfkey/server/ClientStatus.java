@@ -1,6 +1,7 @@
 package dev.halfkey.server;
 
 import java.time.Instant;
+import java.util.Optional;
 
 /** An enrolled client, at one instant. The server implements this, and later releases may add methods. */
 public interface ClientStatus {
@@ -15,4 +16,12 @@ public interface ClientStatus {
 
     /** Returns when it last enrolled. */
     Instant enrolled();
+
+    /**
+     * Returns when a node last answered it, which may be up to a minute too early. It is empty if the client has made
+     * no request since the server was upgraded from release 1.0.0.
+     */
+    default Optional<Instant> lastSeen() {
+        return Optional.empty();
+    }
 }

@@ -6,6 +6,7 @@ import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
+import dev.halfkey.server.internal.store.LastSeenTable;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -13,12 +14,16 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Clients, peers and the audit log as the public API shows them. */
 record Listings(Database database) {
     /** Lists the clients by name. */
     List<ClientStatus> clients() {
-        return database.read(ClientTable::all).stream().map(Listings::client).toList();
+        Map<String, Long> lastSeen = database.read(LastSeenTable::all);
+        return database.read(ClientTable::all).stream()
+                .map(row -> client(row, lastSeen))
+                .toList();
     }
 
     /** Lists the peers' pins by name. */
@@ -39,12 +44,13 @@ record Listings(Database database) {
                 .toList();
     }
 
-    private static ClientStatus client(ClientRow row) {
+    private static ClientStatus client(ClientRow row, Map<String, Long> lastSeen) {
         return new Client(
                 row.getName(),
                 new Pin(row.getPin()).toString(),
                 row.getRevoked(),
-                Instant.ofEpochMilli(row.getEnrolledMillis()));
+                Instant.ofEpochMilli(row.getEnrolledMillis()),
+                Optional.ofNullable(lastSeen.get(row.getName())).map(Instant::ofEpochMilli));
     }
 
     private static AuditEntry entry(AuditRow row) {
@@ -62,7 +68,8 @@ record Listings(Database database) {
                 row.getOperator());
     }
 
-    private record Client(String name, String pin, boolean isRevoked, Instant enrolled) implements ClientStatus {}
+    private record Client(String name, String pin, boolean isRevoked, Instant enrolled, Optional<Instant> lastSeen)
+            implements ClientStatus {}
 
     private record Entry(
             long id,

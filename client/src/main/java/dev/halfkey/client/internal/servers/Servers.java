@@ -28,6 +28,10 @@ public final class Servers {
     /** The name of a server that was enrolled without one. */
     public static final String DEFAULT = "default";
 
+    interface Exchange<T> {
+        T run(Pool pool) throws Failure;
+    }
+
     private record Entry(Pool pool, Object stamp) {}
 
     private final Home home;
@@ -114,10 +118,15 @@ public final class Servers {
 
     /** Sends one request to a server that is not stored yet, on a connection of its own. */
     Response sendOnce(ServerRecord server, Request request, Call call) {
+        return useOnce(server, call, pool -> pool.send(request, call));
+    }
+
+    /** Runs an exchange on a connection of its own. */
+    <T> T useOnce(ServerRecord server, Call call, Exchange<T> exchange) {
         checkOpen();
         Pool pool = new Pool(server, 1, watchdog, connector);
         try {
-            return Retry.run(call, () -> pool.send(request, call));
+            return Retry.run(call, () -> exchange.run(pool));
         } catch (Failure failure) {
             throw failure.toException();
         } finally {

@@ -23,6 +23,7 @@ import dev.halfkey.server.internal.store.BackupTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.LastSeenTable;
 import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
@@ -108,6 +109,7 @@ public final class Backup {
         fingerprint = writer.fingerprint();
         writer.add(BackupChunk.newBuilder()
                 .addAllClients(ClientTable.all(sql))
+                .putAllLastSeen(LastSeenTable.all(sql))
                 .addAllPeers(ClientTable.authenticPeers(sql)));
         Pages.endedGrants(sql, page -> writer.add(BackupChunk.newBuilder().addAllEndedGrants(page)));
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));

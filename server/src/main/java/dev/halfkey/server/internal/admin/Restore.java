@@ -20,6 +20,7 @@ import dev.halfkey.server.internal.store.AuditStartTable;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.LastSeenTable;
 import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.RestoreState;
@@ -146,6 +147,7 @@ public final class Restore {
         for (ClientRow client : chunk.getClientsList()) {
             mergeClient(sql, client).ifPresent(notes::add);
         }
+        chunk.getLastSeenMap().forEach((client, millis) -> LastSeenTable.raise(sql, client, millis));
         for (PeerRow peer : chunk.getPeersList()) {
             mergePeer(sql, peer).ifPresent(notes::add);
         }

@@ -52,7 +52,7 @@ final class ClientCommands {
     @Command(name = "clients", description = "Lists the enrolled clients.", footer = "  halfkey-server clients --json")
     static final class Clients extends ListCommand<ClientStatus> {
         Clients() {
-            super("CLIENT", "STATE", "ENROLLED", "PIN");
+            super("CLIENT", "STATE", "ENROLLED", "PIN", "LAST SEEN");
         }
 
         @Override
@@ -63,7 +63,11 @@ final class ClientCommands {
         @Override
         Object[] cells(ClientStatus client) {
             return new Object[] {
-                client.name(), client.isRevoked() ? "revoked" : "active", client.enrolled(), client.pin()
+                client.name(),
+                client.isRevoked() ? "revoked" : "active",
+                client.enrolled(),
+                client.pin(),
+                client.lastSeen().map(Object.class::cast).orElse("-")
             };
         }
 
@@ -73,7 +77,8 @@ final class ClientCommands {
                     .put("client", client.name())
                     .put("revoked", client.isRevoked())
                     .put("enrolled", client.enrolled())
-                    .put("pin", client.pin());
+                    .put("pin", client.pin())
+                    .put("lastSeen", client.lastSeen().orElse(null));
         }
     }
 

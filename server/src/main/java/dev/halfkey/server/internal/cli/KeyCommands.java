@@ -46,13 +46,17 @@ final class KeyCommands {
                 List<KeyStatus> keys = admin.keys();
                 print(main, keys);
                 main.out.flush();
-                DamagedKeys.report(
-                        keys.stream()
-                                .filter(KeyStatus::isDamaged)
-                                .map(key -> key.client() + "/" + key.name())
-                                .toList(),
-                        "Restore a backup from before the damage to repair it.");
+                reportDamage(keys);
             });
+        }
+
+        static void reportDamage(List<KeyStatus> keys) {
+            DamagedKeys.report(
+                    keys.stream()
+                            .filter(KeyStatus::isDamaged)
+                            .map(key -> key.client() + "/" + key.name())
+                            .toList(),
+                    "Restore a backup from before the damage to repair it.");
         }
 
         @Override
@@ -107,7 +111,7 @@ final class KeyCommands {
             }
         }
 
-        private static String state(KeyStatus key) {
+        static String state(KeyStatus key) {
             if (key.isDamaged()) {
                 return "damaged";
             }

@@ -49,6 +49,7 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             RunCommand.class,
+            StatusCommand.class,
             ClientCommands.Invite.class,
             ClientCommands.Clients.class,
             ClientCommands.Revoke.class,

@@ -2,6 +2,7 @@ package dev.halfkey.server.internal.session;
 
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.runtime.LastSeen;
 import dev.halfkey.server.internal.runtime.Metrics;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.runtime.Reply;
@@ -25,7 +26,12 @@ public final class ClientSession {
 
     /** What the sessions of a node have in common. */
     record Services(
-            WorkerPools pools, RequestRouter router, RoundRunner rounds, FailureHandler failures, Metrics metrics) {}
+            WorkerPools pools,
+            RequestRouter router,
+            RoundRunner rounds,
+            FailureHandler failures,
+            Metrics metrics,
+            LastSeen lastSeen) {}
 
     private final Services services;
     private final PeerIdentity peer;
@@ -163,6 +169,7 @@ public final class ClientSession {
 
     private void send(Response response, boolean last) {
         services.metrics().answered(kind, response);
+        peer.client().ifPresent(services.lastSeen()::note);
         replies.send(response, last);
     }
 }

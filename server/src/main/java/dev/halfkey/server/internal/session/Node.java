@@ -11,6 +11,7 @@ import dev.halfkey.server.internal.lockout.DecryptionLease;
 import dev.halfkey.server.internal.lockout.KeyRestrictions;
 import dev.halfkey.server.internal.lockout.LockoutRecorder;
 import dev.halfkey.server.internal.runtime.GrantChecks;
+import dev.halfkey.server.internal.runtime.LastSeen;
 import dev.halfkey.server.internal.runtime.Limits;
 import dev.halfkey.server.internal.runtime.Metrics;
 import dev.halfkey.server.internal.runtime.Quota;
@@ -47,6 +48,7 @@ public final class Node implements AutoCloseable {
     private final Database database;
     private final Limits limits;
     private final ClientSession.Services services;
+    private final LastSeen lastSeen;
     private final Quota connections;
     private final Quota tickets;
     private final Quota ticketBytes = new Quota(HEAP / 4, HEAP / 4);
@@ -61,6 +63,7 @@ public final class Node implements AutoCloseable {
         locks = new LockoutRecorder(database, metrics);
         refusals = new RefusalLog(database);
         lease = new DecryptionLease(database, pools, metrics, System::nanoTime);
+        lastSeen = new LastSeen(database, System::nanoTime);
         connections = new Quota(limits.connections(), limits.connectionsPerClient());
         tickets = new Quota(Long.MAX_VALUE, limits.ticketsPerClient());
 
@@ -75,12 +78,13 @@ public final class Node implements AutoCloseable {
                 new Acceptor(store, shares, grants),
                 (target, subject) -> new GenerationChanges(database, shares, refusals, target, subject));
         RoundRunner rounds = new RoundRunner(database, pools.creations, locks, lease);
-        services = new ClientSession.Services(pools, router, rounds, new FailureHandler(refusals), metrics);
+        services = new ClientSession.Services(pools, router, rounds, new FailureHandler(refusals), metrics, lastSeen);
 
         // A crash may have come between an erasure and its scrub.
         database.scrub();
         pools.repeat(DecryptionLease.RENEWAL, lease::maintain);
         pools.repeat(RefusalLog.PERIOD, refusals::endPeriod);
+        pools.repeat(LastSeen.PERIOD, lastSeen::store);
         pools.repeat(CLOCK_CHECK, () -> InvitationDates.correct(database));
         pools.repeat(Duration.ofMillis(500), () -> {
             shares.expire();
@@ -124,8 +128,9 @@ public final class Node implements AutoCloseable {
         }
         try {
             refusals.endPeriod();
+            lastSeen.store();
         } catch (StoreFailure e) {
-            LOG.warn("Stopping without the last counts of repeated refusals: {}", e.getMessage());
+            LOG.warn("Stopping without the last counts of repeated refusals, or clients seen: {}", e.getMessage());
         }
     }
 }

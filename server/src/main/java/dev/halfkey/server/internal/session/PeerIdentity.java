@@ -87,6 +87,15 @@ public final class PeerIdentity {
         return caller;
     }
 
+    /** Refuses a peer that is not enrolled, or is revoked, at this instant. */
+    void authorize() {
+        Caller known = caller();
+        database.read(sql -> {
+            known.authorize(sql);
+            return true;
+        });
+    }
+
     /** Stops counting the connection. */
     void release() {
         String counted = client;

@@ -90,6 +90,10 @@ final class RequestRouter {
         return switch (request.getBodyCase()) {
             case HELLO -> answer(response.setHello(peer.greet(request.getHello())));
             case ENROLL -> answer(response.setClientName(peer.enrol(request.getEnroll())));
+            case PING -> {
+                peer.authorize();
+                yield answer(response);
+            }
             case CREATE -> create(request, peer.caller());
             case REFRESH ->
                 onSharing(
