@@ -1,5 +1,8 @@
 package dev.halfkey.cli;
 
+import dev.halfkey.SigningException;
+import dev.halfkey.common.EthereumFormat;
+import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
 import dev.halfkey.client.SigningKey;
@@ -142,7 +145,7 @@ final class SignCommand extends ChildKeyCommand {
 
     private SignatureValue sign(SigningKey key, String file, Terminal terminal) {
         if (ethereum != null) {
-            return key.signEthereum(ethereum.read(file, terminal));
+            return key.signEthereum(decode(ethereum, file, terminal));
         }
         Hash hash = input.hashFor(Suites.algorithm(key.algorithm()), key.curve());
         try (InputStream message = Streams.open(file, terminal)) {
@@ -177,5 +180,15 @@ final class SignCommand extends ChildKeyCommand {
         members.put("roundTrips", signature.traffic().roundTrips());
         members.put("millis", millis);
         return Json.of(members);
+    }
+
+    private static EthereumInput decode(EthereumFormat format, String file, Terminal terminal) {
+        byte[] content =
+                Streams.read(file, terminal, EthereumFormat.MAX_FILE_BYTES, "and Ethereum input is at most 256 KiB.");
+        try {
+            return format.decode(content);
+        } catch (SigningException e) {
+            throw Streams.about(file, e);
+        }
     }
 }

@@ -1,31 +1,27 @@
-package dev.halfkey.cli;
+package dev.halfkey.common;
 
 import dev.halfkey.EthereumInput;
 import dev.halfkey.SigningException;
-import dev.halfkey.common.Text;
+import dev.halfkey.ErrorCode;
 import java.util.HexFormat;
 import java.util.Locale;
 
-/** What a file holds, for {@code sign --ethereum}. */
-enum EthereumFormat {
+/** What a file holds, for the option {@code --ethereum} of both commands. */
+public enum EthereumFormat {
     TRANSACTION,
     MESSAGE,
     TYPED_DATA;
 
     /** Room for the longest input in hexadecimal or UTF-16. */
-    private static final int MAX_FILE_BYTES = 2 << 20;
+    public static final int MAX_FILE_BYTES = 2 << 20;
 
-    EthereumInput read(String file, Terminal terminal) {
-        byte[] content = Streams.read(file, terminal, MAX_FILE_BYTES, "and Ethereum input is at most 256 KiB.");
-        try {
-            return switch (this) {
-                case TRANSACTION -> EthereumInput.transaction(hexOrBinary(content));
-                case MESSAGE -> EthereumInput.message(content);
-                case TYPED_DATA -> EthereumInput.typedData(json(content));
-            };
-        } catch (SigningException e) {
-            throw Streams.about(file, e);
-        }
+    /** Decodes a file's content. */
+    public EthereumInput decode(byte[] content) {
+        return switch (this) {
+            case TRANSACTION -> EthereumInput.transaction(hexOrBinary(content));
+            case MESSAGE -> EthereumInput.message(content);
+            case TYPED_DATA -> EthereumInput.typedData(json(content));
+        };
     }
 
     @Override
@@ -41,7 +37,7 @@ enum EthereumFormat {
         }
         String digits = text.replaceFirst("^0[xX]", "");
         if (digits.length() % 2 != 0 || !digits.chars().allMatch(HexFormat::isHexDigit)) {
-            throw Subcommand.bad(
+            throw new SigningException(ErrorCode.BAD_INPUT, 
                     "The transaction is not hexadecimal, or its length is odd. Give two digits for each byte.");
         }
         return HexFormat.of().parseHex(digits);
@@ -51,7 +47,7 @@ enum EthereumFormat {
     private static String json(byte[] content) {
         String text = Text.decode(content);
         if (text.indexOf('\ufffd') >= 0) {
-            throw Subcommand.bad("The typed data has bytes that are not UTF-8, or the mark that replaces such bytes."
+            throw new SigningException(ErrorCode.BAD_INPUT, "The typed data has bytes that are not UTF-8, or the mark that replaces such bytes."
                     + " Save it as UTF-8.");
         }
         return text;
