@@ -1,11 +1,11 @@
 package dev.halfkey.cli;
 
-import dev.halfkey.SigningException;
-import dev.halfkey.common.EthereumFormat;
 import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
+import dev.halfkey.SigningException;
 import dev.halfkey.client.SigningKey;
+import dev.halfkey.common.EthereumFormat;
 import dev.halfkey.common.Json;
 import dev.halfkey.common.Text;
 import dev.halfkey.internal.Suites;

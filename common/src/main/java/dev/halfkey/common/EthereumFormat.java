@@ -1,8 +1,8 @@
 package dev.halfkey.common;
 
+import dev.halfkey.ErrorCode;
 import dev.halfkey.EthereumInput;
 import dev.halfkey.SigningException;
-import dev.halfkey.ErrorCode;
 import java.util.HexFormat;
 import java.util.Locale;
 
@@ -37,7 +37,8 @@ public enum EthereumFormat {
         }
         String digits = text.replaceFirst("^0[xX]", "");
         if (digits.length() % 2 != 0 || !digits.chars().allMatch(HexFormat::isHexDigit)) {
-            throw new SigningException(ErrorCode.BAD_INPUT, 
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
                     "The transaction is not hexadecimal, or its length is odd. Give two digits for each byte.");
         }
         return HexFormat.of().parseHex(digits);
@@ -47,8 +48,10 @@ public enum EthereumFormat {
     private static String json(byte[] content) {
         String text = Text.decode(content);
         if (text.indexOf('\ufffd') >= 0) {
-            throw new SigningException(ErrorCode.BAD_INPUT, "The typed data has bytes that are not UTF-8, or the mark that replaces such bytes."
-                    + " Save it as UTF-8.");
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "The typed data has bytes that are not UTF-8, or the mark that replaces such bytes."
+                            + " Save it as UTF-8.");
         }
         return text;
     }

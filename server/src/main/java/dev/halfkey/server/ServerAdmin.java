@@ -7,6 +7,7 @@ import dev.halfkey.server.internal.admin.Backup;
 import dev.halfkey.server.internal.admin.BackupFile;
 import dev.halfkey.server.internal.admin.Control;
 import dev.halfkey.server.internal.admin.Ownership;
+import dev.halfkey.server.internal.admin.PolicyControl;
 import dev.halfkey.server.internal.admin.Restore;
 import dev.halfkey.server.internal.admin.Rotation;
 import dev.halfkey.server.internal.database.StoreFailure;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -153,6 +155,32 @@ public final class ServerAdmin implements AutoCloseable {
      */
     public void delayDeletion(String client, String key, Duration delay) {
         run(() -> new Ownership(control.store()).delayDeletion(client, key, delay));
+    }
+
+    /**
+     * Puts a policy file in force, in place of any other. It needs the optional dependencies {@code dev.cel:cel} and
+     * {@code org.snakeyaml:snakeyaml-engine}, here and on every node. A node that lacks them refuses to sign.
+     *
+     * @param text the file's YAML
+     * @throws SigningException with {@code BAD_INPUT} and the line of a fault. The old policy then stays.
+     */
+    public void setPolicy(String text) {
+        run(() -> new PolicyControl(store.database()).set(text));
+    }
+
+    /** Undoes {@link #setPolicy}. A {@link SigningPolicy} stays in force. */
+    public void removePolicy() {
+        run(new PolicyControl(store.database())::remove);
+    }
+
+    /** Returns the text of the policy file, if one is set. */
+    public Optional<String> policy() {
+        return call(new PolicyControl(store.database())::text);
+    }
+
+    /** Says how the policy file would decide a request. It signs and counts nothing, and makes no other check. */
+    public PolicyTrial.Result dryRun(PolicyTrial trial) {
+        return call(() -> trial.run(store.database()));
     }
 
     /** Lets clients create keys that this server shares with another, whose {@link #pin} this is. */

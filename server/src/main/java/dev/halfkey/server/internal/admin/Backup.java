@@ -111,6 +111,8 @@ public final class Backup {
                 .addAllClients(ClientTable.all(sql))
                 .putAllLastSeen(LastSeenTable.all(sql))
                 .addAllPeers(ClientTable.authenticPeers(sql)));
+        PolicyControl.saved(sql)
+                .ifPresent(policy -> writer.add(BackupChunk.newBuilder().setPolicy(policy)));
         Pages.endedGrants(sql, page -> writer.add(BackupChunk.newBuilder().addAllEndedGrants(page)));
         Pages.fences(sql, page -> writer.add(BackupChunk.newBuilder().addAllFences(page)));
         Pages.sharings(sql, page -> {
@@ -153,10 +155,18 @@ public final class Backup {
         }
     }
 
-    /** Release 1.0.0 would take another user's sharing for a key of their own, and a damaged share for a good one. */
+    /**
+     * Release 1.0.0 would take another user's sharing for a key of their own and a damaged share for a good one, and
+     * would drop a policy file.
+     */
     private boolean suitsFirstRelease(Sql sql) {
         if (store.keyFile().isProtected()) {
             // It would also restore the master key in the clear.
+            return false;
+        }
+        if (PolicyControl.saved(sql)
+                .filter(policy -> !policy.getText().isEmpty())
+                .isPresent()) {
             return false;
         }
         AtomicBoolean suits = new AtomicBoolean(!AuditTable.hasOtherUsers(sql));

@@ -6,6 +6,7 @@ import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.LockoutRules;
+import dev.halfkey.server.internal.policy.Usage;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
@@ -134,7 +135,10 @@ final class KeyMerge {
     }
 
     private void mergeControls(KeyControls live) {
-        KeyControls merged = LockoutRules.merge(live, saved.getControls());
+        KeyControls merged = LockoutRules.merge(live, saved.getControls()).toBuilder()
+                .setUsage(Usage.merge(Usage.of(live), Usage.of(saved.getControls()))
+                        .toByteString())
+                .build();
         KeyTable.setControls(sql, keyId, merged);
         if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(saved.getControls())) {
             note("stays locked.");

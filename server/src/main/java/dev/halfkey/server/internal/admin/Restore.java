@@ -144,6 +144,9 @@ public final class Restore {
 
     private List<String> mergeAllButKeys(Sql sql, BackupChunk chunk) {
         List<String> notes = new ArrayList<>();
+        if (chunk.hasPolicy()) {
+            PolicyControl.merge(sql, chunk.getPolicy()).ifPresent(notes::add);
+        }
         for (ClientRow client : chunk.getClientsList()) {
             mergeClient(sql, client).ifPresent(notes::add);
         }

@@ -60,6 +60,8 @@ import picocli.CommandLine.ScopeType;
             KeyCommands.Limit.class,
             OwnerCommands.Owner.class,
             OwnerCommands.DelayDelete.class,
+            PolicyCommand.class,
+            DryRunCommand.class,
             AuditCommand.class,
             PeerCommands.Pin.class,
             PeerCommands.Peer.class,

@@ -1,5 +1,9 @@
 package dev.halfkey.server.internal.policy;
 
+import dev.halfkey.EthereumInput;
+import dev.halfkey.internal.algorithm.Algorithm;
+import dev.halfkey.internal.algorithm.SigningInput;
+import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -26,7 +30,18 @@ public final class Facts {
     public record Input(
             Supplier<byte[]> signedValue,
             @Nullable ByteString message,
-            Supplier<Optional<Map<String, Object>>> ethereumFields) {}
+            Supplier<Optional<Map<String, Object>>> ethereumFields) {
+        /** Describes an input that a key's algorithm has accepted. */
+        public static Input of(KeyInfo key, SigningInput input, @Nullable EthereumInput ethereum) {
+            Algorithm algorithm = key.algorithm();
+            return new Input(
+                    () -> algorithm
+                            .signedValue(key.curve(), algorithm.digest(key.curve(), input))
+                            .toByteArray(),
+                    input.message(),
+                    () -> Optional.ofNullable(ethereum).map(EthereumInput::fields));
+        }
+    }
 
     /** Stands for the value of a hidden variable. */
     static final Optional<Object> HIDDEN = Optional.of(new Object());

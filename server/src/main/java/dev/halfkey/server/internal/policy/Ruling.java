@@ -1,6 +1,6 @@
 package dev.halfkey.server.internal.policy;
 
-import dev.halfkey.proto.server.PolicyUsage;
+import dev.halfkey.proto.server.KeyControls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +32,11 @@ public record Ruling(
     }
 
     /** Returns this ruling, or a denial if the key's counts and sums have no room for its charges. */
-    public Ruling within(PolicyUsage usage, long now) {
-        return Usage.exceeded(usage, charges, now)
+    public Ruling within(KeyControls key, long now) {
+        if (charges.isEmpty()) {
+            return this;
+        }
+        return Usage.exceeded(Usage.of(key), charges, now)
                 .map(limit -> deny(rule, reason.isEmpty() ? limit : reason + " (" + limit + ")"))
                 .orElse(this);
     }

@@ -1,9 +1,13 @@
 package dev.halfkey.server.internal.policy;
 
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.PolicyUsage;
 import dev.halfkey.proto.server.PolicyUsage.Bucket;
 import dev.halfkey.proto.server.PolicyUsage.Counter;
 import dev.halfkey.shaded.protobuf.ByteString;
+import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +27,16 @@ public final class Usage {
 
     private Usage() {}
 
+    /** Reads a key's usage. */
+    public static PolicyUsage of(KeyControls controls) {
+        try {
+            return PolicyUsage.parseFrom(controls.getUsage());
+        } catch (InvalidProtocolBufferException e) {
+            throw new SigningException(
+                    ErrorCode.DAMAGED_STORE, "A key's counts and sums cannot be read. Restore a backup.", e);
+        }
+    }
+
     /** Says which limit a signature with these charges would exceed, if any. */
     static Optional<String> exceeded(PolicyUsage usage, List<Charge> charges, long now) {
         for (Charge charge : charges) {
@@ -40,9 +54,6 @@ public final class Usage {
 
     /** Adds the charges of a signature, and drops whatever has left its window. */
     public static PolicyUsage add(PolicyUsage usage, List<Charge> charges, long now) {
-        if (charges.isEmpty()) {
-            return usage;
-        }
         PolicyUsage.Builder updated = PolicyUsage.newBuilder();
         usage.getCountersMap().forEach((name, counter) -> {
             if (counter.getBucketsList().stream().anyMatch(bucket -> counts(bucket, counter.getWindowMillis(), now))) {

@@ -72,7 +72,7 @@ public final class Node implements AutoCloseable {
         SigningChecks checks = new SigningChecks(restrictions);
         RequestRouter router = new RequestRouter(
                 new TicketIssuer(store, shares, checks),
-                new SigningService(new Authorizer(database, checks, policy), checks, metrics),
+                new SigningService(new Authorizer(database, checks, policy), metrics),
                 new ShareCreator(store, shares, restrictions, limits.keysPerClient()),
                 new Granter(store, shares, restrictions, grants),
                 new Acceptor(store, shares, grants),

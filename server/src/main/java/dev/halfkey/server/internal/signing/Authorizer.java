@@ -1,11 +1,16 @@
 package dev.halfkey.server.internal.signing;
 
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.policy.Facts;
+import dev.halfkey.server.internal.runtime.Caller;
 import dev.halfkey.server.internal.runtime.Caller.Target;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.store.SharingTable.Status;
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -13,33 +18,71 @@ import org.jspecify.annotations.Nullable;
 public final class Authorizer {
     private final Database database;
     private final SigningChecks checks;
+    private final PolicyInForce file;
     private final @Nullable RequestPolicy policy;
 
     /** Takes the application's policy, or null if it has none. */
     public Authorizer(Database database, SigningChecks checks, @Nullable RequestPolicy policy) {
         this.database = database;
         this.checks = checks;
+        this.file = new PolicyInForce(database);
         this.policy = policy;
     }
 
     /**
-     * Asks the policy about a request that passes the server's own checks. Without a policy it reads nothing, since the
-     * transaction that audits the signature makes those checks in any case.
+     * Asks the policy file and then the application's policy about a request that passes the server's own checks. With
+     * neither it reads nothing, since the transaction that audits the signature makes those checks in any case.
      */
-    void authorize(Grant grant, ReceivedRequest request) {
+    Permit authorize(Grant grant, ReceivedRequest request) {
+        Optional<Permit> unasked = policy == null ? file.withoutPolicy() : Optional.empty();
+        if (unasked.isPresent()) {
+            return unasked.get();
+        }
+        Status status = database.read(sql -> checks.requireAll(sql, grant));
+        Permit permit = file.decide(status, () -> facts(status, grant, request));
+        permit.require(status);
+        if (permit.ruling().approval() != null) {
+            throw new Refusal(
+                    Code.REFUSED,
+                    "The server's policy asks for an approval, which it cannot collect, in "
+                            + permit.ruling().explanation());
+        }
         if (policy != null) {
-            Status status = database.read(sql -> checks.requireAll(sql, grant));
             Optional<String> refusal =
                     policy.refusal(status.key(), grant.loaded().info(), request);
             if (refusal.isPresent()) {
                 throw new Refusal(Code.REFUSED, "Refused by the server's policy: " + refusal.get());
             }
         }
+        return permit;
+    }
+
+    /** Makes the server's own checks again, and checks that a permit still holds. */
+    Status confirm(Sql sql, Grant grant, Permit permit) {
+        Status status = checks.requireAll(sql, grant);
+        file.requireCurrent(permit, status);
+        permit.require(status);
+        return status;
     }
 
     /** Answers a request without a ticket. A stale generation or a lock says more, and is thrown first. */
     Refusal withoutTicket(Target target) {
         database.read(sql -> checks.requireSigningGeneration(sql, target));
         return ConnectionTickets.none();
+    }
+
+    private static Facts facts(Status status, Grant grant, ReceivedRequest request) {
+        SharingRow key = status.key();
+        Caller caller = grant.target().caller();
+        return new Facts(
+                new Facts.Request(
+                        caller.name(),
+                        key.getOwner(),
+                        key.getCreator(),
+                        key.getKeyName(),
+                        request.path(),
+                        Instant.ofEpochMilli(status.now()),
+                        caller.source()),
+                Facts.Input.of(grant.loaded().info(), request.input(), request.ethereum()));
     }
 }

@@ -17,25 +17,28 @@ import java.util.function.Function;
 
 /** One signature, from its spent ticket to the transaction that audits it and so decides whether it leaves. */
 final class SigningRun extends ServerRun<Ticket.Signed> {
-    private final SigningChecks checks;
+    private final Authorizer authorizer;
+    private final Permit permit;
     private final Grant grant;
     private final Function<Response.Builder, Reply> afterAudit;
 
     SigningRun(
-            SigningChecks checks,
+            Authorizer authorizer,
+            Permit permit,
             Grant grant,
             AuditSubject subject,
             Round<Ticket.Signed> first,
             Function<Response.Builder, Reply> afterAudit) {
         super(grant.target(), grant.loaded().key(), subject, first);
-        this.checks = checks;
+        this.authorizer = authorizer;
+        this.permit = permit;
         this.grant = grant;
         this.afterAudit = afterAudit;
     }
 
     @Override
     public Status check(Sql sql) {
-        return checks.requireAll(sql, grant);
+        return authorizer.confirm(sql, grant, permit);
     }
 
     @Override
@@ -50,7 +53,10 @@ final class SigningRun extends ServerRun<Ticket.Signed> {
         KeyTable.setControls(
                 sql,
                 status.key(),
-                status.controls().toBuilder().setSignatures(ordinal).build());
+                status.controls().toBuilder()
+                        .setSignatures(ordinal)
+                        .setUsage(permit.charged(status))
+                        .build());
         AuditTable.add(sql, subject().row(status.key()).setOrdinal(ordinal), AuditTable.SIGNED, "");
     }
 }

@@ -19,13 +19,11 @@ public final class SigningService {
     private static final int MAX_AUDITED_DIGEST_BYTES = 64;
 
     private final Authorizer authorizer;
-    private final SigningChecks checks;
     private final Metrics metrics;
 
     /** Serves all connections of a node. */
-    public SigningService(Authorizer authorizer, SigningChecks checks, Metrics metrics) {
+    public SigningService(Authorizer authorizer, Metrics metrics) {
         this.authorizer = authorizer;
-        this.checks = checks;
         this.metrics = metrics;
     }
 
@@ -44,9 +42,9 @@ public final class SigningService {
         ReceivedRequest request = ReceivedRequest.read(grant.loaded(), sign);
         AuditSubject subject = asked.withKeyName(grant.loaded().name()).withInput(request.digest(), request.path());
         return subject.attempt(() -> {
-            authorizer.authorize(grant, request);
+            Permit permit = authorizer.authorize(grant, request);
             Round<Ticket.Signed> first = tickets.spend(issued).redeem(request.request());
-            return new SigningRun(checks, grant, subject, first, response -> {
+            return new SigningRun(authorizer, permit, grant, subject, first, response -> {
                 Reply reply = withNextTicket(tickets, issued, response);
                 metrics.signed(grant.loaded().info(), System.nanoTime() - started);
                 return reply;

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 public final class KeyTable {
     private static final String TAGGED = "k.creator, k.id, k.owner, k.name, k.public_key, k.imported, k.created_at,"
             + " k.deleted, k.disabled, k.signatures, k.lock_reason, k.lock_gated, k.epoch, k.min_epoch, k.unlocks,"
-            + " k.strikes, k.mark, k.mark_expires_at, k.decryptions, k.earlier_failures, k.unlogged, k.per_hour";
+            + " k.strikes, k.mark, k.mark_expires_at, k.decryptions, k.earlier_failures, k.unlogged, k.usage,"
+            + " k.per_hour";
     static final String COLUMNS = TAGGED + ", k.tag";
 
     /** Each row is read as a sharing that has only its key's fields. */
@@ -192,7 +193,7 @@ public final class KeyTable {
         int rows = sql.update(
                 "UPDATE keys SET disabled = ?, signatures = ?, lock_reason = ?, lock_gated = ?, epoch = ?,"
                         + " min_epoch = ?, unlocks = ?, strikes = ?, mark = ?, mark_expires_at = ?, per_hour = ?,"
-                        + " decryptions = ?, earlier_failures = ?, unlogged = ?, tag = ?" + ONE
+                        + " decryptions = ?, earlier_failures = ?, unlogged = ?, usage = ?, tag = ?" + ONE
                         + " AND (tag = ? OR tag IS NULL)",
                 controls.getDisabled(),
                 controls.getSignatures(),
@@ -208,6 +209,7 @@ public final class KeyTable {
                 controls.getDecryptions(),
                 controls.getEarlierFailures(),
                 controls.getUnlogged(),
+                controls.getUsage(),
                 tag,
                 key.getCreator(),
                 key.getKeyId(),
@@ -271,7 +273,8 @@ public final class KeyTable {
                 .setLeaseExpiresMillis(row.number())
                 .setDecryptions(row.number())
                 .setEarlierFailures(row.count())
-                .setUnlogged(row.number());
+                .setUnlogged(row.number())
+                .setUsage(row.bytes());
         long perHour = row.number();
         if (!row.wasNull()) {
             controls.setPerHour(perHour);

@@ -22,6 +22,7 @@ public final class Sealing {
         sealAll(sql, ClientTable.PEERS);
         sealAll(sql, SharingTable.SHARINGS);
         KeyTable.KEYS.forEach(sql, key -> KeyTable.seal(sql, key, false));
+        PolicyTable.sealAsFound(sql);
         sealLog(sql);
     }
 

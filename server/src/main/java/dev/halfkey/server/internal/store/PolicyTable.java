@@ -1,0 +1,77 @@
+package dev.halfkey.server.internal.store;
+
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
+import dev.halfkey.proto.server.PolicyRow;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Optional;
+
+/** The one row that holds the policy file. It is there even without a policy, so that deleting it loosens nothing. */
+public final class PolicyTable {
+    /** The action of the audit rows that record a change of policy. Each has the time of the policy row. */
+    public static final String ACTION = "policy";
+
+    /** Selects the row's tag, which changes whenever the policy does. */
+    static final String TAG = "(SELECT tag FROM policy WHERE id = 1)";
+
+    /** The row, and the tag by which a node sees that it is still the one in force. */
+    public record Stored(PolicyRow row, ByteString tag) {}
+
+    private PolicyTable() {}
+
+    /** Reads the row, and throws if it is missing, altered or older than the audit log says it should be. */
+    public static Stored read(Sql sql) {
+        // The log is read first, so that a change between the two queries cannot make the row look old.
+        long lastChange = lastChange(sql);
+        return find(sql)
+                .filter(stored -> tag(stored.row()).matches(sql, stored.tag())
+                        && stored.row().getMillis() >= lastChange)
+                .orElseThrow(() -> new SigningException(
+                        ErrorCode.DAMAGED_STORE,
+                        "The database's row for the policy was changed without the master key, so nothing is signed."
+                                + " Set the policy again, or remove it."));
+    }
+
+    /** Replaces the row. */
+    public static void put(Sql sql, PolicyRow policy) {
+        sql.update(
+                "INSERT INTO policy VALUES (1, ?, ?, ?) ON CONFLICT (id)"
+                        + " DO UPDATE SET set_at = excluded.set_at, text = excluded.text, tag = excluded.tag",
+                policy.getMillis(),
+                policy.getText(),
+                tag(policy).compute(sql));
+    }
+
+    /** Returns when the policy was last changed according to the audit log, or 0. */
+    public static long lastChange(Sql sql) {
+        return sql.one("SELECT MAX(at) FROM audit WHERE action = '" + ACTION + "'", Sql.Columns::number)
+                .orElseThrow();
+    }
+
+    /** Tags the row as it is, or writes the first one. */
+    static void sealAsFound(Sql sql) {
+        put(
+                sql,
+                find(sql)
+                        .map(Stored::row)
+                        .orElseGet(() -> PolicyRow.newBuilder()
+                                .setMillis(lastChange(sql))
+                                .build()));
+    }
+
+    private static Optional<Stored> find(Sql sql) {
+        return sql.one(
+                "SELECT set_at, text, tag FROM policy WHERE id = 1",
+                row -> new Stored(
+                        PolicyRow.newBuilder()
+                                .setMillis(row.number())
+                                .setText(row.text())
+                                .build(),
+                        row.bytes()));
+    }
+
+    private static RowTag tag(PolicyRow policy) {
+        return RowTag.of("policy", policy.getMillis(), policy.getText());
+    }
+}
