@@ -1,5 +1,6 @@
 package dev.halfkey.benchmarks.compare;
 
+import java.io.InputStream;
 import dev.halfkey.benchmarks.harness.Workspace;
 import dev.halfkey.benchmarks.results.Estimate;
 import java.io.File;
@@ -70,7 +71,7 @@ public final class CompareBuilds implements Callable<Integer> {
     /** Two JVMs never compile the same code alike, so the margin comes from several pairs and not from the turns. */
     private double timePair(Workspace workspace) throws IOException {
         String own = System.getProperty("java.class.path");
-        Process[] sides = {start(workspace, own), start(workspace, other + File.pathSeparator + own)};
+        Process[] sides = {start(workspace, own), start(workspace, copyOfWorker(workspace) + File.pathSeparator + other)};
         try {
             for (Process side : sides) {
                 order(side, WARM_UP_MILLIS);
@@ -101,6 +102,17 @@ public final class CompareBuilds implements Callable<Integer> {
                 side.onExit().join();
             }
         }
+    }
+
+    /** The other build gets this one class of ours. With the whole jar it would find our database migrations too. */
+    private static Path copyOfWorker(Workspace workspace) throws IOException {
+        String name = SigningWorker.class.getName().replace('.', '/') + ".class";
+        Path folder = workspace.folder("worker");
+        Files.createDirectories(folder.resolve(name).getParent());
+        try (InputStream bytes = SigningWorker.class.getResourceAsStream("/" + name)) {
+            Files.copy(bytes, folder.resolve(name));
+        }
+        return folder;
     }
 
     private Process start(Workspace workspace, String classPath) throws IOException {
