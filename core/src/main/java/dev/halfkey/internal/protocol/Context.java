@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param generation the generation that signs, or the one being made
  * @param identity this side's key on the roster; a client that holds no share has one that is on no roster
- * @param workers for work that takes seconds; it may run tasks on the calling thread
+ * @param workers for work that can be spread over cores; it may run tasks on the calling thread
  */
 public record Context(KeyInfo key, Generation generation, Identity identity, SecureRandom random, Executor workers) {
     /** The version of the protocols that every hash is bound to. */

@@ -60,60 +60,80 @@ final class AliceShare extends TwoPartyShare.Client {
         Transcript sid = SessionIds.sid(pre, SigningHashes.ofTicket(pre, ticket), nonce, request);
         SignResponse.Builder response =
                 SignResponse.newBuilder().setNonce(ByteString.copyFrom(nonce)).setSid(ByteString.copyFrom(sid.id()));
+        // The nonce does not depend on the extension, so the two overlap. Nothing is sent unless the extension passes.
+        Background<Nonce> drawn = Background.start(context.workers(), () -> drawNonce(sid, d, context.random()));
         try (GilboaSender multiplier =
                 new GilboaSender(sid, setup.extension().extend(pre, ticket.getExtension(), sid))) {
-            AwaitSignature next = respond(sid, request, d, deltas, multiplier, context.random(), response);
+            AwaitSignature next = respond(context, sid, request, drawn.join(), deltas, multiplier, response);
             return Step.send(Map.of(Roster.BOB, response.build().toByteString()), next);
         }
     }
 
-    /** Fills in the rest of the response to a ticket that has passed every check. */
-    private AwaitSignature respond(
-            Transcript sid,
-            SignRequest request,
-            Point d,
-            List<Scalar> deltas,
-            GilboaSender multiplier,
-            SecureRandom random,
-            SignResponse.Builder response)
-            throws Abort {
-        Group group = sid.group();
+    /** Draws Alice's factor k_A of the nonce, with R', from which Bob derives R, and her proof that R = k_A D. */
+    private static Nonce drawNonce(Transcript sid, Point d, SecureRandom random) throws Abort {
         PointTable timesD = d.precompute(USES_OF_D);
-        PointTable timesQ = keyTable.get();
-        Scalar kPrime = group.randomScalar(random);
+        Scalar kPrime = sid.group().randomScalar(random);
         Point rPrime = timesD.multiply(kPrime).normalized();
         Scalar offset = SigningHashes.nonceOffset(sid, rPrime);
         Scalar kA = kPrime.add(offset);
+        kPrime.wipe();
         Point nonce =
                 Decode.nonIdentity(rPrime.add(timesD.multiplyVartime(offset))).normalized();
         NonceProof proof =
                 NonceProof.prove(NonceProof.purpose(sid), new NonceProof.Base(d, timesD::multiply), nonce, kA, random);
+        return new Nonce(kA, rPrime, nonce, proof, timesD);
+    }
+
+    /** Fills in the rest of the response to a ticket that has passed every check. */
+    private AwaitSignature respond(
+            Context context,
+            Transcript sid,
+            SignRequest request,
+            Nonce nonce,
+            List<Scalar> deltas,
+            GilboaSender multiplier,
+            SignResponse.Builder response)
+            throws Abort {
+        Group group = sid.group();
+        SecureRandom random = context.random();
+        PointTable timesQ = keyTable.get();
+        Scalar kA = nonce.kA();
 
         Scalar phi = group.randomScalar(random);
         Scalar inverse = kA.invert();
         Scalar a0 = phi.add(inverse);
         Scalar a1 = half().secret().multiply(inverse);
         Product t0 = multiplier.multiply(a0, deltas.get(0), random);
-        Product t1 = multiplier.multiply(a1, deltas.get(1), random);
 
-        // Gamma1 = (1 + phi k_A) G - t0_A R, and Gamma2 = t0_A Q - t1_A G.
-        Point gamma1 = group.multiplyBase(a0.multiply(kA))
-                .subtract(timesD.multiply(t0.share().multiply(kA)));
-        Point gamma2 = timesQ.multiply(t0.share()).subtract(group.multiplyBase(t1.share()));
-        Scalar r = Ecdsa.r(nonce);
+        // Gamma1 = (1 + phi k_A) G - t0_A R, and Gamma2 = t0_A Q - t1_A G. What needs only t0_A overlaps with t1_A.
+        Background<List<Point>> ofFirstProduct = Background.start(
+                context.workers(),
+                () -> List.of(
+                        group.multiplyBase(a0.multiply(kA))
+                                .subtract(nonce.timesD().multiply(t0.share().multiply(kA))),
+                        timesQ.multiply(t0.share())));
+        Product t1 = multiplier.multiply(a1, deltas.get(1), random);
+        List<Point> points = ofFirstProduct.join();
+        Point gamma1 = points.get(0);
+        Point gamma2 = points.get(1).subtract(group.multiplyBase(t1.share()));
+
+        Scalar r = Ecdsa.r(nonce.point());
         Scalar share = Ecdsa.m(request, r).multiply(t0.share()).add(r.multiply(t1.share()));
         Scalar etaPhi = phi.add(SigningHashes.phiMask(sid, Decode.nonIdentity(gamma1)));
         Scalar etaS = share.add(SigningHashes.shareMask(sid, Decode.nonIdentity(gamma2)));
-        List.of(kPrime, kA, phi, inverse, a0, a1, t0.share(), t1.share(), share).forEach(Scalar::wipe);
+        List.of(kA, phi, inverse, a0, a1, t0.share(), t1.share(), share).forEach(Scalar::wipe);
 
-        response.setPoint(ByteString.copyFrom(rPrime.encode()))
-                .setProof(proof.encode())
+        response.setPoint(ByteString.copyFrom(nonce.rPrime().encode()))
+                .setProof(nonce.proof().encode())
                 .setNonceProduct(t0.message())
                 .setKeyProduct(t1.message())
                 .setEtaPhi(ByteString.copyFrom(etaPhi.encode()))
                 .setEtaS(ByteString.copyFrom(etaS.encode()));
-        return new AwaitSignature(request, nonce, timesQ);
+        return new AwaitSignature(request, nonce.point(), timesQ);
     }
+
+    /** {@code point} is R. A {@link Scalar} prints no value, so neither does this. */
+    private record Nonce(Scalar kA, Point rPrime, Point point, NonceProof proof, PointTable timesD) {}
 
     /** Holds no secret. */
     private static final class AwaitSignature extends Turn<RawSignature> {
