@@ -1,10 +1,10 @@
 package dev.halfkey.benchmarks.compare;
 
-import java.io.InputStream;
 import dev.halfkey.benchmarks.harness.Workspace;
 import dev.halfkey.benchmarks.results.Estimate;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -71,7 +71,8 @@ public final class CompareBuilds implements Callable<Integer> {
     /** Two JVMs never compile the same code alike, so the margin comes from several pairs and not from the turns. */
     private double timePair(Workspace workspace) throws IOException {
         String own = System.getProperty("java.class.path");
-        Process[] sides = {start(workspace, own), start(workspace, copyOfWorker(workspace) + File.pathSeparator + other)};
+        Process[] sides = {start(workspace, own), start(workspace, copyOfWorker(workspace) + File.pathSeparator + other)
+        };
         try {
             for (Process side : sides) {
                 order(side, WARM_UP_MILLIS);
