@@ -38,6 +38,12 @@ public final class ErrorCode {
     /** A stored file is damaged, missing, or cannot be read or written. */
     public static final ErrorCode DAMAGED_STORE = new ErrorCode("DAMAGED_STORE", 7);
 
+    /**
+     * The request waits for other clients to approve it, and {@link SigningException#approvalId} names it. The same
+     * call succeeds once they have.
+     */
+    public static final ErrorCode APPROVAL_PENDING = new ErrorCode("APPROVAL_PENDING", 8);
+
     private static final int RETRY = 3;
 
     private final String name;

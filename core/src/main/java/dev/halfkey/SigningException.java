@@ -2,6 +2,7 @@ package dev.halfkey;
 
 import java.io.IOException;
 import java.io.ObjectInputStream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A failed operation. The message is one line that names the cause and the next step, and holds no secret. */
@@ -13,6 +14,8 @@ public final class SigningException extends RuntimeException {
     /** The code in serialised form. A stream from release 1.0.0 has none. */
     private final @Nullable String codeName;
 
+    private final @Nullable String approvalId;
+
     /** Creates an exception without a cause. */
     public SigningException(ErrorCode code, String message) {
         this(code, message, null);
@@ -20,9 +23,24 @@ public final class SigningException extends RuntimeException {
 
     /** Creates an exception with a cause. */
     public SigningException(ErrorCode code, String message, @Nullable Throwable cause) {
+        this(code, message, cause, null);
+    }
+
+    private SigningException(ErrorCode code, String message, @Nullable Throwable cause, @Nullable String approvalId) {
         super(oneLine(message), cause);
         this.code = code;
         this.codeName = code.name();
+        this.approvalId = approvalId;
+    }
+
+    /** Creates an exception with the code {@link ErrorCode#APPROVAL_PENDING}. */
+    public static SigningException approvalPending(String approvalId, String message, @Nullable Throwable cause) {
+        return new SigningException(ErrorCode.APPROVAL_PENDING, message, cause, approvalId);
+    }
+
+    /** Returns the id of the request that waits for approval, if that is the failure. */
+    public Optional<String> approvalId() {
+        return Optional.ofNullable(approvalId);
     }
 
     /** Returns the kind of failure. */

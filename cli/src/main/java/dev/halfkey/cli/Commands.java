@@ -12,6 +12,9 @@ final class Commands {
             "pubkey",
             "sign",
             "verify",
+            "approvals",
+            "approve",
+            "deny",
             "csr",
             "cert",
             "list",
@@ -43,6 +46,9 @@ final class Commands {
             case "pubkey" -> new PubkeyCommand();
             case "sign" -> new SignCommand();
             case "verify" -> new VerifyCommand();
+            case "approvals" -> new ApprovalsCommand();
+            case "approve" -> new DecisionCommand.Approve();
+            case "deny" -> new DecisionCommand.Deny();
             case "csr" -> new CsrCommand();
             case "cert" -> new CertCommand();
             case "list" -> new ListCommand();

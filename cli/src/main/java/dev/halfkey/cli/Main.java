@@ -37,7 +37,8 @@ import picocli.CommandLine.ParseResult;
             "  0  done                         4  refused by the server",
             "  1  signature does not verify    5  key locked or server distrusted",
             "  2  bad usage or input           6  stale share",
-            "  3  server unreachable or busy   7  wrong passphrase or damaged store"
+            "  3  server unreachable or busy   7  wrong passphrase or damaged store",
+            "                                  8  waiting for approval"
         })
 public final class Main {
     /** EX_SOFTWARE. A fault of the program must not pass for one of the documented outcomes. */

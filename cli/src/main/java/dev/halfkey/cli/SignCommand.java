@@ -1,5 +1,6 @@
 package dev.halfkey.cli;
 
+import dev.halfkey.ErrorCode;
 import dev.halfkey.EthereumInput;
 import dev.halfkey.Hash;
 import dev.halfkey.SignatureValue;
@@ -11,6 +12,7 @@ import dev.halfkey.common.Text;
 import dev.halfkey.internal.Suites;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -83,6 +86,9 @@ final class SignCommand extends ChildKeyCommand {
     @Nullable
     EthereumFormat ethereum;
 
+    @Option(names = "--wait", description = "If the server asks for approval, wait for it in place of exiting with 8.")
+    boolean wait;
+
     @Override
     void runOnKey(Terminal terminal) {
         byte[] digest = input.digest(!files.isEmpty());
@@ -94,9 +100,9 @@ final class SignCommand extends ChildKeyCommand {
                     && !Suites.algorithm(key.algorithm()).hasRecoveryId()) {
                 throw bad(key.algorithm() + " signatures have no recovery id. Leave --format out.");
             }
-            for (int i = 0; i < Math.max(1, files.size()); i++) {
+            signAll(key, terminal, (signer, i) -> {
                 long start = System.nanoTime();
-                SignatureValue signature = digest == null ? sign(key, files.get(i), terminal) : sign(key, digest);
+                SignatureValue signature = digest == null ? sign(signer, files.get(i), terminal) : sign(signer, digest);
                 long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
                 if (!destinations.isEmpty()) {
                     destinations.get(i).write(encode(signature), terminal);
@@ -104,8 +110,54 @@ final class SignCommand extends ChildKeyCommand {
                 if (json || destinations.isEmpty()) {
                     terminal.result(line(signature, digest == null ? files.get(i) : null, millis));
                 }
+            });
+        });
+    }
+
+    /** Opens the request of every input before it waits for any, so that approvers see them together. */
+    private void signAll(SigningKey key, Terminal terminal, ObjIntConsumer<SigningKey> signOne) {
+        SigningKey waiting = key.waitingForApproval(failure -> terminal.note(failure.getMessage() + " Waiting."));
+        Map<Integer, SigningException> pending = new LinkedHashMap<>();
+        for (int i = 0; i < Math.max(1, files.size()); i++) {
+            try {
+                signOne.accept(wait && !canBeAskedAgain(i) ? waiting : key, i);
+            } catch (SigningException e) {
+                if (e.approvalId().isEmpty()) {
+                    throw e;
+                }
+                pending.put(i, e);
+            }
+        }
+        if (wait) {
+            pending.keySet().forEach(i -> signOne.accept(waiting, i));
+        } else if (!pending.isEmpty()) {
+            throw reportPending(pending, terminal);
+        }
+    }
+
+    /** A pipe can be read only once, and one input has no others to wait beside. */
+    private boolean canBeAskedAgain(int index) {
+        return files.size() > 1
+                && !files.get(index).equals(Streams.STANDARD)
+                && Files.isRegularFile(Streams.path(files.get(index)));
+    }
+
+    private SigningException reportPending(Map<Integer, SigningException> pending, Terminal terminal) {
+        pending.forEach((i, failure) -> {
+            if (json) {
+                Json line = files.isEmpty() ? new Json() : new Json().put("file", files.get(i));
+                terminal.result(
+                        line.put("pending", failure.approvalId().orElseThrow()).toString());
+            }
+            if (files.size() > 1) {
+                terminal.note(files.get(i) + ": " + failure.getMessage());
             }
         });
+        return files.size() > 1
+                ? new SigningException(
+                        ErrorCode.APPROVAL_PENDING,
+                        "Files that wait for approval: " + pending.size() + ". Sign them again once they have it.")
+                : pending.values().iterator().next();
     }
 
     private void checkOptions() {

@@ -2,6 +2,7 @@ package dev.halfkey.client;
 
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
+import dev.halfkey.client.internal.signing.Approver;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.algorithm.Digests;
@@ -45,6 +46,11 @@ public final class Preflight {
     /** Refuses an identity that is incomplete or altered. */
     public static void checkIdentity(String identity) {
         IdentityFile.read(identity);
+    }
+
+    /** Refuses text that is not the id of a request for approval. */
+    public static void checkApprovalId(String id) {
+        Approver.parseId(id);
     }
 
     /** Refuses a derivation path that is malformed, hardened or too deep. */

@@ -10,6 +10,7 @@ import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.Lifecycle;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.servers.ServerProbe;
+import dev.halfkey.client.internal.signing.Approver;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.FolderStore;
 import dev.halfkey.client.internal.store.Home;
@@ -31,6 +32,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * A home's keys, and the connections to the servers that hold their other shares.
@@ -291,6 +293,31 @@ public final class SigningClient implements AutoCloseable {
     /** Has a source wrap the home's data key, in place of the passphrase or source that protects it. The key stays. */
     public void changeKeySource(KeySource source) {
         engine.home().protectWith(new SourceProtection(source));
+    }
+
+    /** Returns the requests that wait for this client's approval, on all its servers, the first to expire first. */
+    public List<ApprovalRequest> approvals() {
+        return approvals(failure -> {
+            throw failure;
+        });
+    }
+
+    /** As {@link #approvals()}, and reports each server that fails and each request that cannot be shown. */
+    public List<ApprovalRequest> approvals(Consumer<SigningException> onFailure) {
+        return ApprovalRequest.of(engine.approver().list(onFailure, engine.call()));
+    }
+
+    /**
+     * Approves another client's request on each server that has it, and returns it as it then stands on each. If the
+     * call fails, repeat it.
+     */
+    public List<ApprovalRequest> approve(String id) {
+        return ApprovalRequest.of(engine.approver().decide(Approver.parseId(id), true, engine.call()));
+    }
+
+    /** Denies a request until it expires, in the way of {@link #approve}. It fails if the request has been signed. */
+    public List<ApprovalRequest> deny(String id) {
+        return ApprovalRequest.of(engine.approver().decide(Approver.parseId(id), false, engine.call()));
     }
 
     /** Returns all that this client has moved since it was opened. The difference across an operation is its cost. */

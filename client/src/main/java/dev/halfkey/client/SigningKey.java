@@ -12,6 +12,7 @@ import dev.halfkey.client.internal.format.ExtendedKey;
 import dev.halfkey.client.internal.format.JcaKeys;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.net.Call;
+import dev.halfkey.client.internal.signing.ApprovalWait;
 import dev.halfkey.client.internal.x509.CertificateFiles;
 import dev.halfkey.client.internal.x509.Chains;
 import dev.halfkey.client.internal.x509.Requests;
@@ -34,6 +35,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
@@ -50,17 +52,19 @@ public final class SigningKey {
     private final KeyPath path;
     private final DerivedKey derived;
     private final boolean sendsMessages;
+    private final @Nullable ApprovalWait wait;
 
     SigningKey(Engine engine, HeldKey key) {
-        this(engine, key, KeyPath.ROOT, !key.info().algorithm().signsDigests());
+        this(engine, key, KeyPath.ROOT, !key.info().algorithm().signsDigests(), null);
     }
 
-    private SigningKey(Engine engine, HeldKey key, KeyPath path, boolean sendsMessages) {
+    private SigningKey(Engine engine, HeldKey key, KeyPath path, boolean sendsMessages, @Nullable ApprovalWait wait) {
         this.engine = engine;
         this.key = key;
         this.path = path;
         this.derived = DerivedKey.of(key.share().publicKey(), key.share().chainCode(), path);
         this.sendsMessages = sendsMessages;
+        this.wait = wait;
     }
 
     /** Returns the name. */
@@ -155,7 +159,7 @@ public final class SigningKey {
      * @param steps non-hardened indices from this key, such as {@code m/0/7}
      */
     public SigningKey derive(String steps) {
-        return new SigningKey(engine, key, path.then(KeyPath.parse(steps)), sendsMessages);
+        return new SigningKey(engine, key, path.then(KeyPath.parse(steps)), sendsMessages, wait);
     }
 
     /**
@@ -163,7 +167,18 @@ public final class SigningKey {
      * Ed25519 keys always do. {@link #signDigest} has no message to send, so the policy sees only its digest.
      */
     public SigningKey sendingMessages() {
-        return new SigningKey(engine, key, path, true);
+        return new SigningKey(engine, key, path, true, wait);
+    }
+
+    /**
+     * Returns this key in a form whose blocking calls wait for a request that needs approval, in place of failing with
+     * {@link ErrorCode#APPROVAL_PENDING}. They fail with {@link ErrorCode#REFUSED} if it is denied or expires, and an
+     * interrupt ends them. The client's timeout applies to each question to the server.
+     *
+     * @param onPending called once for each such request, with the failure that names it
+     */
+    public SigningKey waitingForApproval(Consumer<SigningException> onPending) {
+        return new SigningKey(engine, key, path, sendsMessages, new ApprovalWait(onPending));
     }
 
     /** Tells whether this form of the key sends each message whole. */
@@ -310,6 +325,9 @@ public final class SigningKey {
     }
 
     private SignatureValue signNow(SigningInput input) {
+        if (wait != null) {
+            return wait.run(askFirst -> engine.signer().sign(key, request(input), input, askFirst, engine.call()));
+        }
         return engine.signer().sign(key, request(input), input, engine.call());
     }
 

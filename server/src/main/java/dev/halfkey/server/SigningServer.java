@@ -4,6 +4,8 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Address;
 import dev.halfkey.server.internal.admin.Control;
+import dev.halfkey.server.internal.approval.Announcement;
+import dev.halfkey.server.internal.approval.Webhook;
 import dev.halfkey.server.internal.net.Listener;
 import dev.halfkey.server.internal.net.Monitor;
 import dev.halfkey.server.internal.runtime.Limits;
@@ -11,12 +13,14 @@ import dev.halfkey.server.internal.runtime.Metrics;
 import dev.halfkey.server.internal.session.Node;
 import dev.halfkey.server.internal.store.MasterKeyFile;
 import dev.halfkey.server.internal.store.Store;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,12 +58,19 @@ public final class SigningServer implements AutoCloseable {
                 parts.push(monitor::close);
             }
             Metrics metrics = new Metrics(monitor == null ? null : monitor.registry());
+            Consumer<Announcement> announcer = announcement -> {};
+            if (settings.webhook != null) {
+                Webhook webhook = new Webhook(settings.webhook, Webhook.TIMEOUT);
+                parts.push(webhook::close);
+                announcer = webhook;
+            }
             Node node = new Node(
                     store,
                     settings.policy == null ? null : new EmbeddedPolicy(settings.policy),
                     settings.allowsGrants,
                     limits,
-                    metrics);
+                    metrics,
+                    announcer);
             parts.push(node::close);
             Listener listener = new Listener(node, store.identity(), limits, metrics);
             parts.push(listener::close);
@@ -130,6 +141,7 @@ public final class SigningServer implements AutoCloseable {
         private @Nullable Address metrics;
         private @Nullable SigningPolicy policy;
         private boolean allowsGrants;
+        private @Nullable URI webhook;
         private int connections = (int) Math.min(16_384, HEAP / HEAP_PER_CONNECTION);
         private int connectionsPerClient;
         private int anonymousConnections = Math.min(1024, connections / 2);
@@ -183,6 +195,12 @@ public final class SigningServer implements AutoCloseable {
          */
         public Builder masterKeySource(MasterKeySource source) {
             this.masterKeySource = Objects.requireNonNull(source);
+            return this;
+        }
+
+        /** Posts each new request for approval to an HTTP or HTTPS URL, as JSON. The URL is never logged. */
+        public Builder approvalWebhook(String url) {
+            webhook = Webhook.parse(url);
             return this;
         }
 

@@ -26,14 +26,15 @@ class ServerArchitectureTest {
     private static final Map<String, Set<String>> MAY_USE = Map.ofEntries(
             Map.entry("database", Set.of()),
             Map.entry("store", Set.of("database")),
-            Map.entry("policy", Set.of()),
+            Map.entry("policy", Set.of("approval")),
+            Map.entry("approval", Set.of("database", "store", "runtime")),
             Map.entry("runtime", Set.of("database", "store")),
             Map.entry("lockout", Set.of("database", "store", "runtime")),
-            Map.entry("signing", Set.of("database", "store", "runtime", "lockout", "policy")),
+            Map.entry("signing", Set.of("database", "store", "runtime", "lockout", "policy", "approval")),
             Map.entry("lifecycle", Set.of("database", "store", "runtime", "lockout")),
-            Map.entry("session", Set.of("database", "store", "runtime", "lockout", "signing", "lifecycle")),
+            Map.entry("session", Set.of("database", "store", "runtime", "lockout", "signing", "lifecycle", "approval")),
             Map.entry("net", Set.of("runtime", "session")),
-            Map.entry("admin", Set.of("database", "store", "runtime", "lockout", "policy")),
+            Map.entry("admin", Set.of("database", "store", "runtime", "lockout", "policy", "approval")),
             Map.entry("cli", Set.of("database", "store", "lockout", "admin", "policy")));
 
     private static final Set<String> REQUEST_PATH =

@@ -43,12 +43,21 @@ public final class Wire {
     /** The server answers a request that only checks the client's enrolment. */
     public static final String FEATURE_PING = "ping";
 
+    /** Required by an approver's requests, and by one that only asks whether the server would sign. */
+    public static final String FEATURE_APPROVALS = "approvals";
+
     /** The features of a server whose hello lists none. */
     public static final List<String> FIRST_RELEASE_FEATURES = List.of(FEATURE_PATH, FEATURE_MESSAGE);
 
     /** The features of this release's server, which its hello lists. */
     public static final List<String> FEATURES = List.of(
-            FEATURE_PATH, FEATURE_MESSAGE, FEATURE_CHECK_DELETE, FEATURE_ETHEREUM, FEATURE_GRANTS, FEATURE_PING);
+            FEATURE_PATH,
+            FEATURE_MESSAGE,
+            FEATURE_CHECK_DELETE,
+            FEATURE_ETHEREUM,
+            FEATURE_GRANTS,
+            FEATURE_PING,
+            FEATURE_APPROVALS);
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._@+-]*");
 

@@ -14,6 +14,8 @@ import dev.halfkey.client.internal.keys.ShareCreator;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.servers.ProtocolRunner;
 import dev.halfkey.client.internal.servers.Servers;
+import dev.halfkey.client.internal.signing.Approver;
+import dev.halfkey.client.internal.signing.Inquiry;
 import dev.halfkey.client.internal.signing.Signer;
 import dev.halfkey.client.internal.signing.TicketFetcher;
 import dev.halfkey.client.internal.store.Home;
@@ -69,6 +71,7 @@ public final class Engine implements AutoCloseable {
         signer = new Signer(
                 keyring,
                 new TicketFetcher(servers, runner, threads.network(), home.random()),
+                new Inquiry(servers, threads.network()),
                 runner,
                 threads.workers(),
                 home.random());
@@ -152,6 +155,11 @@ public final class Engine implements AutoCloseable {
     /** Returns a key as it is now, and refuses another that has since been given its name. */
     public HeldKey current(HeldKey known) {
         return keyring.current(known);
+    }
+
+    /** Returns what lists and decides other clients' requests. */
+    public Approver approver() {
+        return new Approver(servers, threads.network());
     }
 
     /** Returns what signs. */

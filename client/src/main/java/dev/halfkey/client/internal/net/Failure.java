@@ -2,6 +2,7 @@ package dev.halfkey.client.internal.net;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
+import dev.halfkey.internal.codec.ApprovalHashes;
 import dev.halfkey.proto.wire.Error;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +66,7 @@ public class Failure extends Exception {
     static Failure answered(String server, Error error) {
         ErrorCode code = switch (error.getCode()) {
             case BAD_REQUEST, UNSUPPORTED -> ErrorCode.BAD_INPUT;
-            case REFUSED -> ErrorCode.REFUSED;
+            case REFUSED -> error.hasApproval() ? ErrorCode.APPROVAL_PENDING : ErrorCode.REFUSED;
             case BUSY -> ErrorCode.BUSY;
             case NO_SUCH_KEY -> ErrorCode.NOT_FOUND;
             case NAME_TAKEN -> ErrorCode.ALREADY_EXISTS;
@@ -94,12 +95,21 @@ public class Failure extends Exception {
         return error.getCode() == answer;
     }
 
+    /** Tells whether the server would sign once the request is approved. */
+    public boolean awaitsApproval() {
+        return code == ErrorCode.APPROVAL_PENDING;
+    }
+
     Kind kind() {
         return kind;
     }
 
     /** Returns the public form. */
     public SigningException toException() {
+        if (awaitsApproval()) {
+            String id = ApprovalHashes.text(error.getApproval().getId());
+            return SigningException.approvalPending(id, String.valueOf(getMessage()), this);
+        }
         return new SigningException(code, String.valueOf(getMessage()), getCause());
     }
 }

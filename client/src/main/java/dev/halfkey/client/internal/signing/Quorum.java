@@ -87,6 +87,16 @@ final class Quorum {
                 .filter(failure -> failure.toException().isRetryable())
                 .count();
         boolean hopeful = remaining() + mayReturn >= roster.serversNeeded();
+        List<Failure> awaiting =
+                leftOut.values().stream().filter(Failure::awaitsApproval).toList();
+        if (!hopeful && remaining() + mayReturn + awaiting.size() >= roster.serversNeeded()) {
+            return awaiting.get(0);
+        }
+        if (!hopeful && worst.awaitsApproval()) {
+            // Approval would not be enough, so the other refusals are the cause.
+            leftOut.values().removeIf(Failure::awaitsApproval);
+            worst = RunFailedException.worst(leftOut);
+        }
         if (!hopeful && worst.code() == ErrorCode.STALE_SHARE) {
             return worst;
         }

@@ -34,10 +34,11 @@ import java.util.concurrent.RejectedExecutionException;
 /** Makes signatures. Every try has new tickets and new randomness. */
 public final class Signer {
     /** How long a run waits for a slow server when another could take its place. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final Keyring keyring;
     private final TicketFetcher tickets;
+    private final Inquiry inquiry;
     private final ProtocolRunner runner;
     private final ExecutorService workers;
     private final SecureRandom random;
@@ -45,11 +46,13 @@ public final class Signer {
     public Signer(
             Keyring keyring,
             TicketFetcher tickets,
+            Inquiry inquiry,
             ProtocolRunner runner,
             ExecutorService workers,
             SecureRandom random) {
         this.keyring = keyring;
         this.tickets = tickets;
+        this.inquiry = inquiry;
         this.runner = runner;
         this.workers = workers;
         this.random = random;
@@ -57,10 +60,17 @@ public final class Signer {
 
     /** Signs. If the input has a whole message, that is sent in place of the digest. */
     public SignatureValue sign(HeldKey known, SignRequest request, SigningInput input, Call call) {
+        return sign(known, request, input, false, call);
+    }
+
+    /** Signs. With {@code askFirst}, it spends no ticket and no approval unless enough servers say that they would. */
+    public SignatureValue sign(HeldKey known, SignRequest request, SigningInput input, boolean askFirst, Call call) {
         HeldKey key = keyring.forSigning(known, call);
         try {
             RawSignature signature = Retry.eachShare(
-                    key.shares(), () -> keyring.current(known).shares(), held -> signWith(held, request, input, call));
+                    key.shares(),
+                    () -> keyring.current(known).shares(),
+                    held -> signWith(held, request, input, askFirst, call));
             return SignatureValue.forAlgorithm(
                     key.info().algorithm().name(), signature.raw(), signature.recoveryId(), call.traffic());
         } catch (Failure failure) {
@@ -68,8 +78,13 @@ public final class Signer {
         }
     }
 
-    private RawSignature signWith(HeldShare held, SignRequest request, SigningInput input, Call call) throws Failure {
+    private RawSignature signWith(HeldShare held, SignRequest request, SigningInput input, boolean askFirst, Call call)
+            throws Failure {
         Quorum quorum = new Quorum(held.info().roster(), call);
+        boolean asked = askFirst;
+        if (askFirst) {
+            inquiry.leaveOutUnwilling(held, question(held, request, input), quorum, call);
+        }
         while (true) {
             try {
                 Map<Integer, Loan> loans = tickets.gather(held, quorum, call);
@@ -78,7 +93,14 @@ public final class Signer {
                 precompute(held);
                 return signature;
             } catch (RunFailedException failed) {
-                quorum.recordFailure(failed);
+                if (!asked
+                        && held.info().roster().servers().size() > 1
+                        && failed.failures().values().stream().anyMatch(Failure::awaitsApproval)) {
+                    asked = true;
+                    inquiry.leaveOutUnwilling(held, question(held, request, input), quorum, call);
+                } else {
+                    quorum.recordFailure(failed);
+                }
             }
         }
     }
@@ -129,6 +151,12 @@ public final class Signer {
 
     private static ConnectionSecrets secrets(Map<Integer, Loan> loans, int party) {
         return Objects.requireNonNull(loans.get(party)).connection().secrets();
+    }
+
+    private static Request question(HeldShare held, SignRequest request, SigningInput input) {
+        return wrap(request, input, Sign.newBuilder().setKey(held.ref()).setAskOnly(true)).toBuilder()
+                .addRequiredFeatures(Wire.FEATURE_APPROVALS)
+                .build();
     }
 
     private static Request wrap(SignRequest request, SigningInput input, Sign.Builder sign) {

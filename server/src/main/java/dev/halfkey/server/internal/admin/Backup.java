@@ -14,6 +14,7 @@ import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.server.internal.approval.ApprovalBackup;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
 import dev.halfkey.server.internal.database.Sql;
@@ -128,6 +129,7 @@ public final class Backup {
             writer.add(chunk);
         });
         addDamagedKeys(sql, writer);
+        ApprovalBackup.read(sql, page -> writer.add(BackupChunk.newBuilder().addAllApprovals(page)));
         addAudit(sql, writer, head.getCreatedMillis());
         writer.add(BackupChunk.newBuilder().setLast(true));
         return keys;

@@ -11,6 +11,7 @@ import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.FenceRow;
 import dev.halfkey.proto.server.GrantRow;
 import dev.halfkey.proto.server.PeerRow;
+import dev.halfkey.server.internal.approval.ApprovalBackup;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.SettingsTable;
@@ -157,6 +158,7 @@ public final class Restore {
         for (GrantRow ended : chunk.getEndedGrantsList()) {
             GrantMerge.mergeEnded(sql, ended).ifPresent(notes::add);
         }
+        chunk.getApprovalsList().forEach(request -> ApprovalBackup.merge(sql, request));
         for (FenceRow fence : chunk.getFencesList()) {
             SharingId key = new SharingId(fence.getClient(), fence.getKey().getKeyId());
             GenerationTable.fence(sql, key, fence.getKey().getGeneration());

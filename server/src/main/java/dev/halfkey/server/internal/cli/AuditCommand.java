@@ -28,7 +28,7 @@ final class AuditCommand extends ListCommand<AuditEntry> {
     private static final int FOLLOW_MILLIS = 250;
     private static final String OUTCOMES = "signed|done|refused|aborted|locked";
     private static final String ACTIONS = "sign|enroll|create|import|refresh|commit|fence|discard|retire|delete|strike|"
-            + "grant|ungrant|accept|users|owner|delay-delete|ping|protect|"
+            + "request|approve|deny|grant|ungrant|accept|users|owner|delay-delete|ping|protect|"
             + "protocol|invite|revoke|disable|enable|unlock|limit|peer|backup|restore|rotate|prune|accept-changes";
 
     @Option(names = "--client", paramLabel = "CLIENT", description = "Only this client.")

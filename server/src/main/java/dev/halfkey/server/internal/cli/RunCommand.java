@@ -1,6 +1,7 @@
 package dev.halfkey.server.internal.cli;
 
 import dev.halfkey.server.SigningServer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -34,6 +35,14 @@ final class RunCommand extends Subcommand {
     @Option(names = "--metrics", paramLabel = "HOST:PORT", description = "Serves /metrics and /health over plain HTTP.")
     @Nullable
     String metrics;
+
+    @Option(
+            names = "--approval-webhook-file",
+            paramLabel = "FILE",
+            description =
+                    "Holds the URL to which new requests for approval are posted. Or set HALFKEY_APPROVAL_WEBHOOK.")
+    @Nullable
+    Path webhookFile;
 
     @Option(names = "--log-level", paramLabel = "LEVEL", description = "error, warn, info or debug. Default: info.")
     String logLevel = "info";
@@ -148,6 +157,7 @@ final class RunCommand extends Subcommand {
         set(main.masterKey.source(main), builder::masterKeySource);
         set(listen, builder::listen);
         set(metrics, builder::metrics);
+        set(webhook(main), builder::approvalWebhook);
         set(maxConnections, builder::maxConnections);
         set(maxConnectionsPerClient, builder::maxConnectionsPerClient);
         set(maxAnonymousConnections, builder::maxAnonymousConnections);
@@ -170,6 +180,13 @@ final class RunCommand extends Subcommand {
             main.out.flush();
             shutdown.await();
         }
+    }
+
+    /** The URL may hold a secret, so no option takes it. */
+    private @Nullable String webhook(Main main) {
+        return webhookFile == null
+                ? main.variable("HALFKEY_APPROVAL_WEBHOOK").orElse(null)
+                : new PassphraseSources(main).password(webhookFile);
     }
 
     /** The level is for Halfkey's own lines. A library's debug output could hold anything, so it stays off. */

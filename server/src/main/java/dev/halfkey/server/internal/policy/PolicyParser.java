@@ -3,6 +3,7 @@ package dev.halfkey.server.internal.policy;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Wire;
+import dev.halfkey.server.internal.approval.ApprovalRule;
 import dev.halfkey.server.internal.policy.Rule.Limit;
 import dev.halfkey.server.internal.policy.Ruling.Effect;
 import dev.halfkey.server.internal.policy.YamlValue.Fields;
@@ -48,7 +49,8 @@ final class PolicyParser {
     }
 
     private Rule rule(YamlValue rule) {
-        Fields fields = rule.fields("name", "keys", "when", "then", "reason", "approvers", "quorum", "count", "sum");
+        Fields fields =
+                rule.fields("name", "keys", "when", "then", "reason", "approvers", "quorum", "expires", "count", "sum");
         Optional<String> name = fields.find("name").map(this::ruleName);
         List<String> keys = fields.find("keys").map(PolicyParser::keys).orElse(List.of("*"));
         Optional<Expression> when = fields.find("when").map(value -> expression(value, false));
@@ -102,7 +104,7 @@ final class PolicyParser {
 
     private static @Nullable ApprovalRule approval(Fields rule, Effect effect) {
         if (effect != Effect.APPROVE) {
-            forbid(rule, "a rule without 'then: approve'", "approvers", "quorum");
+            forbid(rule, "a rule without 'then: approve'", "approvers", "quorum", "expires");
             return null;
         }
         List<String> approvers = new ArrayList<>();
@@ -117,7 +119,13 @@ final class PolicyParser {
         if (quorum.signum() == 0 || quorum.compareTo(BigInteger.valueOf(approvers.size())) > 0) {
             throw given.orElseThrow().fault("'quorum' must be from 1 to the number of approvers, " + approvers.size());
         }
-        return new ApprovalRule(List.copyOf(approvers), quorum.intValueExact());
+        if (approvers.size() > ApprovalRule.MAX_APPROVERS) {
+            throw rule.require("approvers").fault("a rule has at most " + ApprovalRule.MAX_APPROVERS + " approvers");
+        }
+        Duration lifetime = rule.find("expires")
+                .map(value -> duration(value, ApprovalRule.MAX_LIFETIME))
+                .orElse(ApprovalRule.DEFAULT_LIFETIME);
+        return new ApprovalRule(approvers, quorum.intValueExact(), lifetime);
     }
 
     private static List<String> keys(YamlValue keys) {
@@ -141,14 +149,19 @@ final class PolicyParser {
     }
 
     private static Duration window(YamlValue value) {
+        return duration(value, MAX_WINDOW);
+    }
+
+    private static Duration duration(YamlValue value, Duration longest) {
         String text = value.text().toUpperCase(Locale.ROOT);
         if (value.text().matches("[1-9][0-9]{0,8}[smhd]")) {
             Duration window = Duration.parse((text.endsWith("D") ? "P" : "PT") + text);
-            if (window.compareTo(MAX_WINDOW) <= 0) {
+            if (window.compareTo(longest) <= 0) {
                 return window;
             }
         }
-        throw value.fault(value.name() + " is a time such as 30s, 10m, 24h or 7d, and at most 366d");
+        throw value.fault(
+                value.name() + " is a time such as 30s, 10m, 24h or 7d, and at most " + longest.toDays() + "d");
     }
 
     private static BigInteger number(YamlValue value) {

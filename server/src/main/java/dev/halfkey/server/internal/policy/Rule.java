@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.policy;
 
+import dev.halfkey.server.internal.approval.ApprovalRule;
 import dev.halfkey.server.internal.policy.Ruling.Effect;
 import dev.halfkey.shaded.commons.io.FilenameUtils;
 import java.math.BigInteger;

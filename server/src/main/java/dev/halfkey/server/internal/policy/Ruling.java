@@ -1,6 +1,7 @@
 package dev.halfkey.server.internal.policy;
 
 import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.server.internal.approval.ApprovalRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,16 @@ public record Ruling(
         return Usage.exceeded(Usage.of(key), charges, now)
                 .map(limit -> deny(rule, reason.isEmpty() ? limit : reason + " (" + limit + ")"))
                 .orElse(this);
+    }
+
+    /** Returns this ruling with only its counts. */
+    public Ruling withoutSums() {
+        return new Ruling(
+                effect,
+                rule,
+                reason,
+                approval,
+                charges.stream().filter(charge -> !charge.isSum()).toList());
     }
 
     /** Names what decided, and its reason if there is one. */

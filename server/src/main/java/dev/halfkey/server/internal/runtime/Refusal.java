@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.runtime;
 
+import dev.halfkey.proto.wire.AwaitedApproval;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.Response;
@@ -56,6 +57,11 @@ public final class Refusal extends RuntimeException {
                 Code.LOCKED,
                 "The server locked the key " + key + " after a failed check. Its operator must find the cause and"
                         + " unlock it.");
+    }
+
+    /** Returns the answer to a request that waits for approval, which was audited when it was opened. */
+    public static Refusal awaiting(AwaitedApproval approval, String detail) {
+        return new Refusal(Error.newBuilder().setCode(Code.REFUSED).setApproval(approval), detail).audited();
     }
 
     /** Returns the response that carries it. */

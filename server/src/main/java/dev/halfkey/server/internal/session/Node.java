@@ -1,6 +1,9 @@
 package dev.halfkey.server.internal.session;
 
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.server.internal.approval.Announcement;
+import dev.halfkey.server.internal.approval.ApprovalRequests;
+import dev.halfkey.server.internal.approval.ApproverService;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.StoreFailure;
 import dev.halfkey.server.internal.lifecycle.Acceptor;
@@ -27,6 +30,7 @@ import dev.halfkey.server.internal.signing.TicketIssuer;
 import dev.halfkey.server.internal.store.InvitationDates;
 import dev.halfkey.server.internal.store.Store;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +59,17 @@ public final class Node implements AutoCloseable {
 
     /** Starts the node's threads. The store stays the caller's to close. A null policy allows all. */
     public Node(Store store, @Nullable RequestPolicy policy, boolean allowsGrants, Limits limits, Metrics metrics) {
+        this(store, policy, allowsGrants, limits, metrics, announcement -> {});
+    }
+
+    /** Also tells an announcer, which must not block, of each new request for approval. */
+    public Node(
+            Store store,
+            @Nullable RequestPolicy policy,
+            boolean allowsGrants,
+            Limits limits,
+            Metrics metrics,
+            Consumer<Announcement> announcer) {
         this.database = store.database();
         this.limits = limits;
         pools = new WorkerPools(limits);
@@ -70,9 +85,11 @@ public final class Node implements AutoCloseable {
         GrantChecks grants = new GrantChecks(policy == null || allowsGrants);
         KeyRestrictions restrictions = new KeyRestrictions(locks, grants);
         SigningChecks checks = new SigningChecks(restrictions);
+        ApprovalRequests approvals = new ApprovalRequests(store, announcer);
         RequestRouter router = new RequestRouter(
                 new TicketIssuer(store, shares, checks),
-                new SigningService(new Authorizer(database, checks, policy), metrics),
+                new SigningService(new Authorizer(database, checks, approvals, policy), metrics),
+                new ApproverService(store),
                 new ShareCreator(store, shares, restrictions, limits.keysPerClient()),
                 new Granter(store, shares, restrictions, grants),
                 new Acceptor(store, shares, grants),
@@ -85,6 +102,7 @@ public final class Node implements AutoCloseable {
         pools.repeat(DecryptionLease.RENEWAL, lease::maintain);
         pools.repeat(RefusalLog.PERIOD, refusals::endPeriod);
         pools.repeat(LastSeen.PERIOD, lastSeen::store);
+        pools.repeat(ApprovalRequests.SWEEP, approvals::removeExpired);
         pools.repeat(CLOCK_CHECK, () -> InvitationDates.correct(database));
         pools.repeat(Duration.ofMillis(500), () -> {
             shares.expire();

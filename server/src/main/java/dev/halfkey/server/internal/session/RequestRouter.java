@@ -7,6 +7,8 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.server.internal.approval.ApproverService;
 import dev.halfkey.server.internal.lifecycle.Acceptor;
 import dev.halfkey.server.internal.lifecycle.GenerationChanges;
 import dev.halfkey.server.internal.lifecycle.Granter;
@@ -42,6 +44,7 @@ final class RequestRouter {
 
     private final TicketIssuer issuer;
     private final SigningService signer;
+    private final ApproverService approvers;
     private final ShareCreator creator;
     private final Granter granter;
     private final Acceptor acceptor;
@@ -50,12 +53,14 @@ final class RequestRouter {
     RequestRouter(
             TicketIssuer issuer,
             SigningService signer,
+            ApproverService approvers,
             ShareCreator creator,
             Granter granter,
             Acceptor acceptor,
             BiFunction<Target, AuditSubject, GenerationChanges> changes) {
         this.issuer = issuer;
         this.signer = signer;
+        this.approvers = approvers;
         this.creator = creator;
         this.granter = granter;
         this.acceptor = acceptor;
@@ -108,9 +113,7 @@ final class RequestRouter {
                         request,
                         peer,
                         request.getSign().getKey(),
-                        (target, subject) -> new ForRun(
-                                signer.start(tickets, target, request.getSign(), subject),
-                                request.getSign().getPayload()));
+                        (target, subject) -> sign(request.getSign(), tickets, target, subject));
             case OPEN ->
                 onSharing(request, peer, request.getOpen().getKey(), (target, subject) -> {
                     ByteString setup = request.getOpen().getSetupPayload();
@@ -183,10 +186,26 @@ final class RequestRouter {
                     acceptor.accept(target, request.getAcceptGrant(), subject);
                     return answer(response);
                 });
+            case LIST_APPROVALS ->
+                answer(response.setApprovals(
+                        approvers.list(peer.caller(), request.getListApprovals().getAfter())));
+            case GET_APPROVAL ->
+                answer(response.setApproval(
+                        approvers.get(peer.caller(), request.getGetApproval().getId())));
+            case DECIDE_APPROVAL ->
+                answer(response.setApproval(approvers.decide(peer.caller(), request.getDecideApproval())));
             case NEXT -> throw Refusal.bad("No run is in progress on this connection.");
             case BODY_NOT_SET ->
                 throw new Refusal(Code.UNSUPPORTED, "The server does not know this request. Upgrade the server.");
         };
+    }
+
+    private Routed sign(Sign sign, ConnectionTickets tickets, Target target, AuditSubject subject) {
+        if (sign.getAskOnly()) {
+            signer.ask(issuer.withoutTicket(target), sign, subject);
+            return answer(Response.newBuilder());
+        }
+        return new ForRun(signer.start(tickets, target, sign, subject), sign.getPayload());
     }
 
     private Routed create(Request request, Caller caller) {
@@ -225,6 +244,8 @@ final class RequestRouter {
             case CONFIRM_GRANT -> "grant";
             case FETCH_GRANT, ACCEPT_GRANT -> "accept";
             case LIST_USERS -> "users";
+            case LIST_APPROVALS, GET_APPROVAL -> "request";
+            case DECIDE_APPROVAL -> request.getDecideApproval().getApprove() ? "approve" : "deny";
             case CREATE -> request.getCreate().getImported() ? "import" : "create";
             case HELLO, NEXT, BODY_NOT_SET -> "protocol";
             default -> kind(request);

@@ -1,7 +1,9 @@
 package dev.halfkey.server.internal.signing;
 
 import dev.halfkey.proto.server.SharingRow;
-import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.proto.wire.ApprovalSubject;
+import dev.halfkey.server.internal.approval.ApprovalRequests;
+import dev.halfkey.server.internal.approval.ApprovalRule;
 import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.policy.Facts;
@@ -11,6 +13,8 @@ import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +23,16 @@ public final class Authorizer {
     private final Database database;
     private final SigningChecks checks;
     private final PolicyInForce file;
+    private final ApprovalRequests approvals;
     private final @Nullable RequestPolicy policy;
 
     /** Takes the application's policy, or null if it has none. */
-    public Authorizer(Database database, SigningChecks checks, @Nullable RequestPolicy policy) {
+    public Authorizer(
+            Database database, SigningChecks checks, ApprovalRequests approvals, @Nullable RequestPolicy policy) {
         this.database = database;
         this.checks = checks;
         this.file = new PolicyInForce(database);
+        this.approvals = approvals;
         this.policy = policy;
     }
 
@@ -40,28 +47,28 @@ public final class Authorizer {
         }
         Status status = database.read(sql -> checks.requireAll(sql, grant));
         Permit permit = file.decide(status, () -> facts(status, grant, request));
-        permit.require(status);
-        if (permit.ruling().approval() != null) {
-            throw new Refusal(
-                    Code.REFUSED,
-                    "The server's policy asks for an approval, which it cannot collect, in "
-                            + permit.ruling().explanation());
-        }
+        List<ApprovalRule> rules = new ArrayList<>();
+        Optional.ofNullable(permit.ruling().approval()).ifPresent(rules::add);
         if (policy != null) {
-            Optional<String> refusal =
-                    policy.refusal(status.key(), grant.loaded().info(), request);
-            if (refusal.isPresent()) {
-                throw new Refusal(Code.REFUSED, "Refused by the server's policy: " + refusal.get());
-            }
+            permit.forRepeat().require(status);
+            policy.judge(status.key(), grant.loaded().info(), request).ifPresent(rules::add);
         }
-        return permit;
+        if (rules.isEmpty()) {
+            permit.require(status);
+            return permit;
+        }
+        ApprovalSubject subject =
+                request.forApprovers(status.key(), grant.loaded().info());
+        // Approvers are not asked about what a count or sum would refuse.
+        (approvals.isRepeat(subject) ? permit.forRepeat() : permit).require(status);
+        return permit.approvedBy(approvals.require(grant.target().caller(), status.key(), subject, rules));
     }
 
     /** Makes the server's own checks again, and checks that a permit still holds. */
     Status confirm(Sql sql, Grant grant, Permit permit) {
         Status status = checks.requireAll(sql, grant);
         file.requireCurrent(permit, status);
-        permit.require(status);
+        permit.checkApproval(sql).require(status);
         return status;
     }
 

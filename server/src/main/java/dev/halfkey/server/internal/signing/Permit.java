@@ -1,14 +1,40 @@
 package dev.halfkey.server.internal.signing;
 
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.approval.Approval;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.policy.Ruling;
 import dev.halfkey.server.internal.policy.Usage;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import dev.halfkey.shaded.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
 
-/** What the policy file said about a request, and the tag of the version that said it. */
-record Permit(ByteString policyTag, Ruling ruling) {
+/** What the policy file said about a request, the tag of the version that said it, and any approval it needed. */
+record Permit(ByteString policyTag, Ruling ruling, @Nullable Approval approval) {
+    Permit(ByteString policyTag, Ruling ruling) {
+        this(policyTag, ruling, null);
+    }
+
+    Permit approvedBy(Approval given) {
+        return new Permit(policyTag, ruling, given);
+    }
+
+    /** Returns the permit for an approved input that has been signed before, and so is in the sums already. */
+    Permit forRepeat() {
+        return new Permit(policyTag, ruling.withoutSums(), approval);
+    }
+
+    /** Refuses if the approval has stopped holding, and returns the permit that then applies. */
+    Permit checkApproval(Sql sql) {
+        return approval != null && approval.checkIsRepeat(sql) ? forRepeat() : this;
+    }
+
+    /** Counts the signature against its approval, and returns the detail of its audit row. */
+    String useApproval(Sql sql) {
+        return approval == null ? "" : approval.use(sql);
+    }
+
     /** Refuses if the rule denies the request, or if its count or sum has no room for it. */
     void require(Status status) {
         Ruling limited = ruling.within(status.controls(), status.now());

@@ -9,8 +9,12 @@ import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.KeyPath;
 import dev.halfkey.internal.ethereum.EthereumInputs;
 import dev.halfkey.internal.ethereum.Values;
+import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.SignRequest;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.proto.wire.ApprovalSubject;
 import dev.halfkey.proto.wire.Sign;
+import dev.halfkey.server.internal.approval.ApprovalRequests;
 import dev.halfkey.server.internal.runtime.Caller;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.runtime.ShareCache.Loaded;
@@ -46,6 +50,28 @@ public record ReceivedRequest(
                 algorithm.digest(curve, input),
                 input,
                 EthereumInputs.of(curve, input).orElse(null));
+    }
+
+    /** Returns the request as its approvers are shown it. */
+    ApprovalSubject forApprovers(SharingRow sharing, KeyInfo key) {
+        ApprovalSubject.Builder subject = ApprovalSubject.newBuilder()
+                .setClient(sharing.getClient())
+                .setOwner(sharing.getOwner())
+                .setKeyName(sharing.getKeyName())
+                .setKeyId(sharing.getKeyId())
+                .setAlgorithm(key.algorithm().name())
+                .setCurve(key.curve().name())
+                .setPath(path())
+                .setPublicKey(ByteString.copyFrom(request.key().publicKey().encode()))
+                .setHash(input.hash() == null ? "" : input.hash().name())
+                .setDigest(digest);
+        if (input.message() != null && input.message().size() <= ApprovalRequests.MAX_MESSAGE_BYTES) {
+            subject.setMessage(input.message());
+        }
+        if (ethereum != null) {
+            subject.setTypedData(ByteString.copyFromUtf8(ethereum.json().orElse("")));
+        }
+        return subject.build();
     }
 
     /** Returns the derivation path as text. */

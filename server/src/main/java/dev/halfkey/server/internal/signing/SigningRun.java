@@ -55,8 +55,9 @@ final class SigningRun extends ServerRun<Ticket.Signed> {
                 status.key(),
                 status.controls().toBuilder()
                         .setSignatures(ordinal)
-                        .setUsage(permit.charged(status))
+                        .setUsage(permit.checkApproval(sql).charged(status))
                         .build());
-        AuditTable.add(sql, subject().row(status.key()).setOrdinal(ordinal), AuditTable.SIGNED, "");
+        AuditTable.add(
+                sql, subject().row(status.key()).setOrdinal(ordinal), AuditTable.SIGNED, permit.useApproval(sql));
     }
 }

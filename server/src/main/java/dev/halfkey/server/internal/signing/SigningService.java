@@ -8,6 +8,7 @@ import dev.halfkey.server.internal.runtime.AuditSubject;
 import dev.halfkey.server.internal.runtime.Caller;
 import dev.halfkey.server.internal.runtime.Caller.Target;
 import dev.halfkey.server.internal.runtime.Metrics;
+import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.runtime.Reply;
 import dev.halfkey.server.internal.runtime.ServerRun;
 import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
@@ -27,7 +28,7 @@ public final class SigningService {
         this.metrics = metrics;
     }
 
-    /** Returns the run that awaits the request's payload. A refusal here leaves the ticket as it was. */
+    /** Returns the run that awaits the request's payload. A refusal here does not spend the ticket. */
     public ServerRun<?> start(ConnectionTickets tickets, Target target, Sign sign, AuditSubject asked) {
         long started = System.nanoTime();
         Issued issued = tickets.find(target, sign.getTicketId()).orElse(null);
@@ -40,9 +41,9 @@ public final class SigningService {
         }
         Grant grant = issued.grant;
         ReceivedRequest request = ReceivedRequest.read(grant.loaded(), sign);
-        AuditSubject subject = asked.withKeyName(grant.loaded().name()).withInput(request.digest(), request.path());
+        AuditSubject subject = about(asked, grant, request);
         return subject.attempt(() -> {
-            Permit permit = authorizer.authorize(grant, request);
+            Permit permit = authorize(tickets, grant, request);
             Round<Ticket.Signed> first = tickets.spend(issued).redeem(request.request());
             return new SigningRun(authorizer, permit, grant, subject, first, response -> {
                 Reply reply = withNextTicket(tickets, issued, response);
@@ -50,6 +51,28 @@ public final class SigningService {
                 return reply;
             });
         });
+    }
+
+    /** Refuses a request as {@link #start} would, and otherwise does nothing. */
+    public void ask(Grant grant, Sign sign, AuditSubject asked) {
+        ReceivedRequest request = ReceivedRequest.read(grant.loaded(), sign);
+        about(asked, grant, request).attempt(() -> authorizer.authorize(grant, request));
+    }
+
+    /** Approval takes too long for a ticket to be kept for it. */
+    private Permit authorize(ConnectionTickets tickets, Grant grant, ReceivedRequest request) {
+        try {
+            return authorizer.authorize(grant, request);
+        } catch (Refusal refusal) {
+            if (refusal.error().hasApproval()) {
+                tickets.drop(grant.target().sharing());
+            }
+            throw refusal;
+        }
+    }
+
+    private static AuditSubject about(AuditSubject asked, Grant grant, ReceivedRequest request) {
+        return asked.withKeyName(grant.loaded().name()).withInput(request.digest(), request.path());
     }
 
     private static Reply withNextTicket(ConnectionTickets tickets, Issued spent, Response.Builder response) {

@@ -68,6 +68,13 @@ public final class TicketIssuer {
         };
     }
 
+    /** Returns what a ticket would be good for, without making one. */
+    public Grant withoutTicket(Target target) {
+        Status status = store.database().read(sql -> checks.requireSigningGeneration(sql, target));
+        Loaded loaded = shares.get(status.key(), target.generation(), status.generationMillis());
+        return new Grant(target, loaded, status.controls().getEpoch(), Setup.NONE);
+    }
+
     /** Drops the sharing's last ticket, and refuses one that cannot sign, before any cryptography. */
     private Status begin(ConnectionTickets tickets, Target target) {
         tickets.drop(target.sharing());

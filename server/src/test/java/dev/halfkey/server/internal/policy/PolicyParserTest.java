@@ -68,6 +68,7 @@ class PolicyParserTest {
                 arguments(APPROVE, 3, "needs 'approvers'"),
                 arguments(APPROVE + "approvers: bob, carol", 4, "not a name"),
                 arguments(APPROVE + "approvers: [bob, bob]", 4, "twice"),
+                arguments(APPROVE + "approvers: [bob]\n    expires: 31d", 5, "at most 30d"),
                 arguments(APPROVE + "approvers: [bob]\n    quorum: 2", 5, "from 1 to"),
                 arguments(APPROVE + "approvers: [bob]\n    quorum: 0", 5, "from 1 to"));
     }

@@ -6,6 +6,7 @@ import static dev.halfkey.server.internal.policy.Ruling.Effect.DENY;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.halfkey.server.internal.approval.ApprovalRule;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -63,7 +64,12 @@ class PolicyTest {
                 """.replace("\n", "\r\n"));
 
         assertEquals(
-                new Ruling(APPROVE, "rule 1 (line 3)", "", new ApprovalRule(List.of("bob", "carol"), 2), List.of()),
+                new Ruling(
+                        APPROVE,
+                        "rule 1 (line 3)",
+                        "",
+                        new ApprovalRule(List.of("bob", "carol"), 2, ApprovalRule.DEFAULT_LIFETIME),
+                        List.of()),
                 policy.decide(asks("ci", "alice", "alice", "release", NOON)));
         assertEquals(
                 ALLOW, policy.decide(asks("ci", "alice", "alice", "test", NOON)).effect());

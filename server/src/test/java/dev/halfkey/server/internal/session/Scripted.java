@@ -150,8 +150,12 @@ final class Scripted implements AutoCloseable {
     }
 
     Scripted(Path dir, String url, SigningPolicy policy) {
+        this(Store.open(dir, url), policy);
+    }
+
+    Scripted(Store store, SigningPolicy policy) {
         Duration hour = Duration.ofHours(1);
-        store = Store.open(dir, url);
+        this.store = store;
         Limits limits = new Limits(1000, 1000, 1, 1, 3, 1000, 1, 1, 1000, 1000, hour, hour, hour, hour);
         node = new Node(store, Adapters.policy(policy), true, limits, new Metrics(null));
     }

@@ -1,0 +1,56 @@
+package dev.halfkey.internal.codec;
+
+import dev.halfkey.Curve;
+import dev.halfkey.internal.hash.Fields;
+import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.internal.math.Group;
+import dev.halfkey.proto.wire.ApprovalSubject;
+import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.HexFormat;
+
+/** The hashes that a server and an approver each compute for themselves. */
+public final class ApprovalHashes {
+    /** The length of an id. A shorter one would let a client find two inputs that share an approval. */
+    public static final int ID_BYTES = 32;
+
+    private ApprovalHashes() {}
+
+    /** Returns the id of a request. */
+    public static ByteString id(ApprovalSubject subject) {
+        return ByteString.copyFrom(tagged("approval/id")
+                .add(subject.getClient())
+                .add(subject.getOwner())
+                .add(subject.getKeyName())
+                .add(subject.getKeyId())
+                .add(subject.getAlgorithm())
+                .add(subject.getCurve())
+                .add(subject.getPath())
+                .add(subject.getPublicKey())
+                .add(subject.getHash())
+                .add(subject.getDigest())
+                .add(subject.hasMessage() ? 1 : 0)
+                .add(subject.getMessage())
+                .add(subject.getTypedData())
+                .digest());
+    }
+
+    /** Returns what an approver signs. It is worthless at another server, and once the request is opened again. */
+    public static byte[] statement(ByteString id, Pin server, ByteString nonce, long expiresMillis, boolean approve) {
+        return tagged(approve ? "approval/approve" : "approval/deny")
+                .add(id)
+                .add(server.bytes())
+                .add(nonce)
+                .addLong(expiresMillis)
+                .digest();
+    }
+
+    /** Returns an id as people see it. */
+    public static String text(ByteString id) {
+        return HexFormat.of().formatHex(id.toByteArray());
+    }
+
+    /** The group only selects SHA-256, whatever the curve of the key. */
+    private static Fields tagged(String tag) {
+        return Fields.tagged(Group.of(Curve.P256), tag);
+    }
+}

@@ -1,0 +1,14 @@
+-- Requests to sign that need approval. approval_store.proto explains the state, which the tag covers.
+CREATE TABLE approvals (
+  id ${bytes} PRIMARY KEY,
+  client TEXT NOT NULL,
+  -- Their names, each between spaces.
+  approvers TEXT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  subject_bytes INTEGER NOT NULL,
+  state ${bytes} NOT NULL,
+  tag ${bytes} NOT NULL,
+  subject ${bytes} NOT NULL
+);
+
+CREATE INDEX approvals_by_client ON approvals (client, expires_at, subject_bytes);
