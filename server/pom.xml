@@ -101,19 +101,11 @@
     <dependency>
       <groupId>dev.cel</groupId>
       <artifactId>cel</artifactId>
-      <version>0.15.0</version>
       <optional>true</optional>
-      <exclusions>
-        <exclusion>
-          <groupId>org.yaml</groupId>
-          <artifactId>snakeyaml</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
-      <version>3.2</version>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -30,6 +30,12 @@ public final class CompareBuilds implements Callable<Integer> {
     @Option(names = "--curve", description = "Default: ${DEFAULT-VALUE}.")
     String curve = "P-256";
 
+    @Option(names = "--threads", description = "With more than one, compare throughput. Default: ${DEFAULT-VALUE}.")
+    int threads = 1;
+
+    @Option(names = "--policy", paramLabel = "FILE", description = "A policy for this build's server alone.")
+    String policy = "";
+
     @Option(names = "--pairs", description = "How many pairs of JVMs to start, at least 2. Default: ${DEFAULT-VALUE}.")
     int pairs = 4;
 
@@ -46,8 +52,8 @@ public final class CompareBuilds implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (!Files.isRegularFile(other) || pairs < 2) {
-            System.err.println("bench: Name the other build's halfkey-bench.jar, and at least two pairs.");
+        if (!Files.isRegularFile(other) || pairs < 2 || threads < 1) {
+            System.err.println("bench: Name the other build's halfkey-bench.jar, at least two pairs and a thread.");
             return CommandLine.ExitCode.USAGE;
         }
         double[] ratios = new double[pairs];
@@ -71,7 +77,8 @@ public final class CompareBuilds implements Callable<Integer> {
     /** Two JVMs never compile the same code alike, so the margin comes from several pairs and not from the turns. */
     private double timePair(Workspace workspace) throws IOException {
         String own = System.getProperty("java.class.path");
-        Process[] sides = {start(workspace, own), start(workspace, copyOfWorker(workspace) + File.pathSeparator + other)
+        Process[] sides = {
+            start(workspace, own, policy), start(workspace, copyOfWorker(workspace) + File.pathSeparator + other, "")
         };
         try {
             for (Process side : sides) {
@@ -116,7 +123,7 @@ public final class CompareBuilds implements Callable<Integer> {
         return folder;
     }
 
-    private Process start(Workspace workspace, String classPath) throws IOException {
+    private Process start(Workspace workspace, String classPath, String policyFile) throws IOException {
         return new ProcessBuilder(
                         Workspace.tool("java"),
                         "-Xmx512m",
@@ -127,7 +134,9 @@ public final class CompareBuilds implements Callable<Integer> {
                         SigningWorker.class.getName(),
                         workspace.folder("side").toString(),
                         scheme,
-                        curve)
+                        curve,
+                        Integer.toString(threads),
+                        policyFile)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
     }

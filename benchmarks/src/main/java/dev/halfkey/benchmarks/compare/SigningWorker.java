@@ -10,18 +10,26 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 
-/** A client and a server in one JVM. It uses only the public API of 1.0.0, so it runs on any release's classes. */
+/** A client and a server in one JVM. Without a policy it uses only the API of 1.0.0, so it runs on any release. */
 public final class SigningWorker {
     private SigningWorker() {}
 
     /**
-     * Takes a folder, a scheme and a curve. For each line of input it signs for that many milliseconds, and prints the
-     * median time of a signature in nanoseconds.
+     * Takes a folder, a scheme, a curve, a number of threads and a policy, which may be empty. For each line of input
+     * it signs for that many milliseconds, and prints the nanoseconds for each signature: with one thread the median,
+     * and with more the inverse of the throughput.
      */
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, InterruptedException, ExecutionException {
         Path folder = Path.of(args[0]);
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.US_ASCII));
         try (SigningServer server = SigningServer.builder(folder.resolve("server"))
@@ -30,13 +38,40 @@ public final class SigningWorker {
                 SigningClient client = SigningClient.open(folder.resolve("home"), "a benchmark".toCharArray())) {
             client.enroll(server.admin().invite("bench"));
             SigningKey key = client.createKey("bench", KeySpec.of(Scheme.forName(args[1]), Curve.forName(args[2])));
+            int threads = Integer.parseInt(args[3]);
+            if (!args[4].isEmpty()) {
+                server.admin().setPolicy(Files.readString(Path.of(args[4])));
+            }
             for (String line = orders.readLine(); line != null; line = orders.readLine()) {
-                System.out.println(medianNanos(key, Long.parseLong(line)));
+                long millis = Long.parseLong(line);
+                System.out.println(threads == 1 ? medianNanos(key, millis) : nanosEach(key, millis, threads));
             }
         }
     }
 
     private static long medianNanos(SigningKey key, long millis) {
+        long[] sorted = sign(key, millis).sorted().toArray();
+        return sorted[sorted.length / 2];
+    }
+
+    private static long nanosEach(SigningKey key, long millis, int threads)
+            throws InterruptedException, ExecutionException {
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
+        try {
+            Callable<Long> signer = () -> sign(key, millis).count();
+            long start = System.nanoTime();
+            long count = 0;
+            for (Future<Long> signed : pool.invokeAll(Collections.nCopies(threads, signer))) {
+                count += signed.get();
+            }
+            return (System.nanoTime() - start) / count;
+        } finally {
+            pool.shutdown();
+        }
+    }
+
+    /** Returns the time of each signature. */
+    private static LongStream sign(SigningKey key, long millis) {
         LongStream.Builder samples = LongStream.builder();
         byte[] message = new byte[32];
         long deadline = System.nanoTime() + millis * 1_000_000;
@@ -45,7 +80,6 @@ public final class SigningWorker {
             key.sign(message);
             samples.add(System.nanoTime() - start);
         } while (deadline - System.nanoTime() > 0);
-        long[] sorted = samples.build().sorted().toArray();
-        return sorted[sorted.length / 2];
+        return samples.build();
     }
 }
