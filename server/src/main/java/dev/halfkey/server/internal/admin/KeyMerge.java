@@ -68,7 +68,7 @@ final class KeyMerge {
                 mergeLock(live);
             }
         }
-        KeyTable.markUnlogged(sql, keyId, saved.getControls().getSignatures());
+        KeyTable.markUnlogged(sql, keyId, saved.getControls().getUnlogged());
         savedRows.forEach(this::repair);
         mergeGenerations();
     }

@@ -121,8 +121,15 @@ public final class Restore {
 
     private List<String> mergeKeys(Sql sql, BackupChunk chunk) {
         List<String> notes = new ArrayList<>();
-        for (BackupKey key : chunk.getKeysList()) {
-            GrantMerge.merge(sql, store.vault(), key, notes);
+        boolean wholeLog = tagged && AuditStartTable.get(sql).getLastId() == 0;
+        for (BackupKey saved : chunk.getKeysList()) {
+            BackupKey.Builder key = saved.toBuilder();
+            if (!wholeLog) {
+                key.getKeyBuilder()
+                        .getControlsBuilder()
+                        .setUnlogged(saved.getKey().getControls().getSignatures());
+            }
+            GrantMerge.merge(sql, store.vault(), key.build(), notes);
         }
         return notes;
     }
