@@ -79,7 +79,7 @@ class ClientSharingsTest {
         assertSigns(key);
 
         home.keys().write("k", stored("k").toBuilder().setOwner("bob").build());
-        Expect.error(ErrorCode.REFUSED, () -> client.delete("k"), "belongs to 'bob'", "Nothing was erased");
+        Expect.error(ErrorCode.REFUSED, () -> client.delete("k"), "granted by 'bob'", "Nothing was erased");
         assertSigns(key);
         cluster.rig(0).admin().enable(Rig.CLIENT, "k");
         client.delete("k");

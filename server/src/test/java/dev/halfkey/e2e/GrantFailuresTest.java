@@ -201,6 +201,38 @@ class GrantFailuresTest {
     }
 
     @Test
+    void failedCheckOfAUser_duringTheOwnersRefresh_doesNotAbortIt() {
+        SigningKey granted = share();
+        userWire.set((request, server) -> server.send(withWrongProduct(request)));
+        ownerWire.set((request, server) -> {
+            if (request.hasNext()) {
+                Expect.error(ErrorCode.LOCKED, () -> granted.sign(MESSAGE));
+            }
+            return server.send(request);
+        });
+
+        alice.refresh(name);
+
+        assertEquals(2, alice.key(name).generation());
+        assertEquals(Map.of("ci", "locked"), rig.admin().key("alice", name).users());
+    }
+
+    @Test
+    void creationUnderTheNameOfAnOwnedKey_learnsNothingOfAnotherUsersRefresh() {
+        ci.accept(alice.grant(name, ci.identity()).key(), key.fingerprint(), name + "-mine");
+        rig.admin().setOwner("alice", name, "ci");
+        ownerWire.set((request, server) -> {
+            if (request.hasCommit()) {
+                throw new IOException("cut");
+            }
+            return server.send(request);
+        });
+        Expect.error(ErrorCode.UNAVAILABLE, () -> alice.refresh(name));
+
+        Expect.error(ErrorCode.ALREADY_EXISTS, () -> ci.createKey(name, P256));
+    }
+
+    @Test
     void serverWithAPolicy_refusesGrantsUntilItsBuilderAllowsThem() {
         SigningKey granted = share();
         List<String> asked = new CopyOnWriteArrayList<>();

@@ -291,6 +291,7 @@ class GrantsTest {
         rig.admin().backup(later, PASSPHRASE);
 
         ServerAdmin.restore(rig.serverDir(), url, earlier, PASSPHRASE);
+        rig.admin().stageMasterKey();
         rig.admin().rotateMasterKey();
 
         assertRefused("taken this grant away", () -> removed.sign(MESSAGE));

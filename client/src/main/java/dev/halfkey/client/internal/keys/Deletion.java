@@ -134,7 +134,7 @@ public final class Deletion {
             return askAll(holders, call, (i, branch) -> agree(key, holders.get(i), branch));
         } catch (SigningException e) {
             String owner = key.owner()
-                    .map(name -> "The key belongs to '" + name + "'. ")
+                    .map(name -> "The key was granted by '" + name + "'. ")
                     .orElse("");
             throw withOutcome(e, owner + (key.stored().getDeleting() ? unfinished(key) : NOTHING_ERASED));
         }

@@ -87,10 +87,10 @@ public final class Granter {
             @Override
             protected RoundResult finish(Granted granted, Response.Builder response) {
                 Consumer<Sql> work = sql -> {
-                    SharingRow key =
-                            conditions.checkNewSharing(sql, parent, child).key();
+                    Status now = conditions.checkNewSharing(sql, parent, child);
+                    SharingRow key = now.key();
                     // A run that began before a lock must not pass for one made after the unlock.
-                    if (key.getControls().getEpoch() != status.controls().getEpoch()) {
+                    if (now.epoch() != status.epoch()) {
                         throw new Refusal(Code.ABORTED, "The key was locked during the grant. Start a new one.");
                     }
                     GrantConditions.sharingsOf(sql, key, user.name()).forEach(replaced -> Grants.end(sql, replaced));

@@ -120,8 +120,7 @@ public final class ShareCreator {
             @Override
             void beforeStoring(Sql sql, ServerShare share) {
                 // A refresh that began before a lock must not pass for one made after the unlock.
-                if (checkRefresh(sql, parent, child).controls().getEpoch()
-                        != status.controls().getEpoch()) {
+                if (checkRefresh(sql, parent, child).epoch() != status.epoch()) {
                     throw new Refusal(Code.ABORTED, "The key was locked during the refresh. Start a new one.");
                 }
             }
@@ -183,6 +182,10 @@ public final class ShareCreator {
                 .orElse(sharing);
         if (rival.getDeleted() || GrantTable.isEnded(sql, target.sharing())) {
             throw new Refusal(Code.FENCED, "The key's id belongs to a deleted key. Start a new creation.");
+        }
+        // The caller owns a key of this name. Another user's unfinished run is not the caller's to know of or to clear.
+        if (!rival.getClient().equals(sharing.getClient())) {
+            throw SharingAccess.refusal(Conflict.Reason.EXISTS, Generations.NONE, sharing);
         }
         return prepared(sql, rival, null, target.generation());
     }

@@ -86,8 +86,11 @@ public final class LockoutRules {
         if (saved.hasPerHour() && !live.hasPerHour()) {
             merged.setPerHour(saved.getPerHour());
         }
-        if (isLocked(saved)
-                && (saved.getEpoch() > live.getEpoch() || (isLocked(live) && saved.getEpoch() == live.getEpoch()))) {
+        // Each lifting of a lock that may have leaked is counted. Any other shows only in the epoch.
+        boolean lifted = saved.getLockMayHaveLeaked()
+                ? live.getUnlocks() > saved.getUnlocks()
+                : live.getEpoch() > saved.getEpoch() || (!isLocked(live) && live.getEpoch() == saved.getEpoch());
+        if (isLocked(saved) && !lifted) {
             merged.setLockReason(saved.getLockReason())
                     .setLockMayHaveLeaked(saved.getLockMayHaveLeaked() || live.getLockMayHaveLeaked());
         }

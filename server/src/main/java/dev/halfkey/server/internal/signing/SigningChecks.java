@@ -45,7 +45,7 @@ public final class SigningChecks {
     /** Checks all that a signature from a ticket needs. */
     Status requireAll(Sql sql, Grant grant) {
         Status status = requireSigningGeneration(sql, grant.target());
-        if (status.controls().getEpoch() != grant.epoch()) {
+        if (status.epoch() != grant.epoch()) {
             throw ConnectionTickets.none();
         }
         requireUnderLimit(sql, status);

@@ -39,7 +39,7 @@ public final class TicketIssuer {
         long refreshed = target.generation().getNumber() > 1 ? status.generationMillis() : 0;
         Setup setup = tickets.setup(loaded.info(), refreshed, status.now())
                 .orElseThrow(() -> new Refusal(Code.NO_TICKET, "The connection needs a new setup for this key."));
-        return issue(tickets, new Grant(target, loaded, status.controls().getEpoch(), setup), Response.newBuilder());
+        return issue(tickets, new Grant(target, loaded, status.epoch(), setup), Response.newBuilder());
     }
 
     /** Starts a setup, whose last message carries the ticket. */
@@ -61,8 +61,7 @@ public final class TicketIssuer {
             protected RoundResult finish(Setup setup, Response.Builder response) {
                 return new RoundResult(null, () -> {
                     tickets.putSetup(info, setup, status.now());
-                    return issue(
-                            tickets, new Grant(target, loaded, status.controls().getEpoch(), setup), response);
+                    return issue(tickets, new Grant(target, loaded, status.epoch(), setup), response);
                 });
             }
         };
@@ -72,7 +71,7 @@ public final class TicketIssuer {
     public Grant withoutTicket(Target target) {
         Status status = store.database().read(sql -> checks.requireSigningGeneration(sql, target));
         Loaded loaded = shares.get(status.key(), target.generation(), status.generationMillis());
-        return new Grant(target, loaded, status.controls().getEpoch(), Setup.NONE);
+        return new Grant(target, loaded, status.epoch(), Setup.NONE);
     }
 
     /** Drops the sharing's last ticket, and refuses one that cannot sign, before any cryptography. */

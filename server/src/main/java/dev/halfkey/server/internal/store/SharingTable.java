@@ -35,6 +35,11 @@ public final class SharingTable {
         public KeyControls controls() {
             return key.getControls();
         }
+
+        /** Returns a number that rises whenever the key or this sharing is locked. */
+        public int epoch() {
+            return key.getControls().getEpoch() + key.getLockEpoch();
+        }
     }
 
     /** The lock of a sharing whose tag is wrong. */
@@ -175,18 +180,13 @@ public final class SharingTable {
     }
 
     /**
-     * Locks one sharing, unless it is locked already. The key's new epoch voids the tickets that were issued.
+     * Locks one sharing, unless it is locked already. Its new epoch voids its tickets, and no other sharing's.
      *
      * @param sharing as read in this transaction
      */
     public static void lock(Sql sql, SharingRow sharing, String reason) {
         if (sharing.getLockReason().isEmpty()) {
-            int epoch = sharing.getControls().getEpoch() + 1;
-            KeyTable.setControls(
-                    sql,
-                    KeyId.of(sharing),
-                    sharing.getControls().toBuilder().setEpoch(epoch).build());
-            setLock(sql, SharingId.of(sharing), reason, epoch);
+            setLock(sql, SharingId.of(sharing), reason, sharing.getLockEpoch() + 1);
         }
     }
 

@@ -109,7 +109,7 @@ final class Scripted implements AutoCloseable {
                             sharing.getName(),
                             node.shares.context(info, ref.getGeneration()),
                             new Puppet(leased, script)),
-                    sharing.getControls().getEpoch(),
+                    sharing.getControls().getEpoch() + sharing.getLockEpoch(),
                     Setup.NONE);
             ByteString ticket = tickets.put(
                             grant,
