@@ -11,6 +11,10 @@ public final class GrantTable {
     private static final String COLUMNS = "client, sharing_id, creator, key_id, user_pin, owner_pin, offer, ended, tag";
     private static final String SELECT = "SELECT " + COLUMNS + " FROM grants";
 
+    /** An ended row has no tag. The server erases the shares before it writes one, so one beside shares is forged. */
+    private static final String ENDED = " WHERE ended AND NOT EXISTS (SELECT 1 FROM generations g"
+            + " WHERE g.client = grants.client AND g.sharing_id = grants.sharing_id)";
+
     private GrantTable() {}
 
     /** Finds the grant of a sharing, ended or not. */
@@ -21,7 +25,12 @@ public final class GrantTable {
 
     /** Tells whether a sharing was taken away or replaced. */
     public static boolean isEnded(Sql sql, SharingId sharing) {
-        return find(sql, sharing).filter(GrantRow::getEnded).isPresent();
+        return sql.one(
+                        SELECT + ENDED + " AND client = ? AND sharing_id = ?",
+                        GrantTable::read,
+                        sharing.client(),
+                        sharing.id())
+                .isPresent();
     }
 
     /** Tells whether a client has ever had a grant of a key. */
@@ -38,7 +47,7 @@ public final class GrantTable {
     /** Lists the ended grants that follow one. The default row precedes all. */
     public static List<GrantRow> endedAfter(Sql sql, GrantRow last, int count) {
         return sql.list(
-                SELECT + " WHERE ended AND (client, sharing_id) > (?, ?) ORDER BY client, sharing_id LIMIT ?",
+                SELECT + ENDED + " AND (client, sharing_id) > (?, ?) ORDER BY client, sharing_id LIMIT ?",
                 GrantTable::read,
                 last.getClient(),
                 last.getSharingId(),

@@ -6,7 +6,9 @@ import dev.halfkey.common.FileErrors;
 import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.seal.SealingKey;
+import dev.halfkey.proto.server.AuditOrigin;
 import dev.halfkey.proto.server.BackupHead;
+import dev.halfkey.proto.server.PolicyRow;
 import dev.halfkey.proto.server.ServerSecrets;
 import dev.halfkey.server.internal.database.AuditHead;
 import dev.halfkey.server.internal.database.Database;
@@ -199,15 +201,19 @@ final class StoreOpener {
         ServerSecrets restored = backup.getSecrets();
         Optional<String> owner = SettingsTable.get(sql, SettingsTable.PIN);
         boolean sameServer = owner.equals(Optional.of(pin(restored)));
-        boolean unused = ClientTable.all(sql).isEmpty();
+        boolean unused = sql.one(
+                        "SELECT 1 FROM clients UNION ALL SELECT 1 FROM keys UNION ALL SELECT 1 FROM sharings LIMIT 1",
+                        Sql.Columns::count)
+                .isEmpty();
         ServerSecrets held = keyFile.exists() ? keyFile.read() : null;
         if (held == null || !pin(held).equals(pin(restored))) {
             // A key file is replaced only if this very database shows that it guards nothing.
             if (held == null ? !unused && !sameServer : !unused || !owner.equals(Optional.of(pin(held)))) {
                 throw anotherServer();
             }
-            keyFile.write(restored);
-            held = restored;
+            // The backup says whether the rows had tags only if no key file is here to say so.
+            held = restored.toBuilder().setTagged(backup.getTagged()).build();
+            keyFile.write(held);
         }
         if (owner.isEmpty() || (unused && !sameServer)) {
             // A backup can hold an old master key too, which must not pass for one that is being rotated away from.
@@ -220,13 +226,28 @@ final class StoreOpener {
                                     : 0));
         }
         if (unused && !sameServer && (owner.isPresent() || AuditTable.lastId(sql) == 0)) {
-            // The database is new, or was another server's, whose tokens name a pin that is gone.
-            ClientTable.INVITATIONS.delete(sql, "");
-            Sealing.sealAsFound(sql);
+            startAfresh(sql);
         }
-        claim(sql, held, held.getTagged() || backup.getTagged());
+        claim(sql, held, held.getTagged());
         RestoreState.begin(sql, backup.getCreatedMillis());
         return held;
+    }
+
+    /**
+     * Starts the proof of a database that is new or was another server's. Whoever can write to it can make it look so,
+     * and therefore no row that allows anything is kept, and no entry counts as written by this server.
+     */
+    private static void startAfresh(Sql sql) {
+        ClientTable.INVITATIONS.delete(sql, "");
+        ClientTable.PEERS.delete(sql, "");
+        sql.update("DELETE FROM approvals");
+        sql.update("DELETE FROM grants");
+        // These entries date the policy, and a late one would keep the backup's policy out.
+        sql.update("DELETE FROM audit WHERE action = ?", PolicyTable.ACTION);
+        PolicyTable.put(sql, PolicyRow.getDefaultInstance());
+        // Hourly limits look for signatures by their ordinal.
+        sql.update("UPDATE audit SET origin = ?, ordinal = 0", AuditOrigin.FOUND.getNumber());
+        Sealing.sealAsFound(sql);
     }
 
     private static void setOwner(Sql sql, ServerSecrets secrets, ByteString masterKey) {

@@ -1,0 +1,104 @@
+package dev.halfkey.server.internal.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.halfkey.proto.server.PolicyRow;
+import dev.halfkey.server.internal.store.PolicyTable;
+import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.server.testing.Backend;
+import dev.halfkey.server.testing.Rows;
+import dev.halfkey.testing.Releases;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Restores that meet rows which the server has not tagged. */
+class RestoreOverEditsTest extends Shell {
+    private static final String ANOTHER_PIN = "UPDATE settings SET value = 'x' WHERE name = 'pin'";
+
+    @Test
+    void databaseWithKeys_doesNotPassForUnused() {
+        backUpAKey();
+        edit("DELETE FROM clients", ANOTHER_PIN, "UPDATE keys SET owner = 'mallory'");
+
+        fails(7, "belongs to a server whose master.key is not in", "restore", file("backup"));
+    }
+
+    @Test
+    void databaseThatLooksUnused_getsNoForgedRowTagged() {
+        backUpAKey();
+        ok("peer", "forged", "11".repeat(32));
+        edit(
+                "DELETE FROM clients",
+                "DELETE FROM generations",
+                "DELETE FROM sharings",
+                "DELETE FROM keys",
+                ANOTHER_PIN,
+                "UPDATE peers SET tag = NULL",
+                "UPDATE policy SET set_at = 9000000000000, text = 'forged'",
+                "UPDATE audit SET action = 'policy', at = 9000000000000 WHERE action = 'peer'");
+
+        ok("restore", file("backup"));
+
+        assertFalse(ok("peers").contains("forged"), out);
+        assertTrue(ok("audit", "--verify").contains("taken as found"), out);
+        try (Store store = Store.open(serverDir(), null)) {
+            assertEquals(
+                    PolicyRow.getDefaultInstance(),
+                    store.database().read(PolicyTable::read).row());
+        }
+    }
+
+    @Test
+    void newBackup_mergesIntoAStoreOfTheFirstRelease() throws IOException {
+        copyFirstRelease(serverDir());
+        ok("peer", "later", "11".repeat(32));
+        ok("backup", "--out", file("backup"));
+        copyFirstRelease(dir.resolve("old"));
+        environment.put("HALFKEY_DIR", file("old"));
+
+        ok("restore", file("backup"));
+
+        assertTrue(ok("peers").contains("later"), out);
+        ok("audit", "--verify");
+    }
+
+    @Test
+    void forgedEndOfTheOwnersSharing_keepsNoShareOutOfARestore() {
+        backUpAKey();
+        edit("INSERT INTO grants (client, sharing_id, creator, key_id, user_pin, owner_pin, offer, ended, tag)"
+                + " SELECT client, sharing_id, client, sharing_id, x'', x'', x'', TRUE, x'' FROM generations");
+        assertFalse((ok("restore", file("backup")) + err).contains("taken away"), err);
+        ok("backup", "--out", file("later"));
+        environment.put("HALFKEY_DIR", file("moved"));
+
+        ok("restore", file("later"));
+
+        try (Store store = Store.open(dir.resolve("moved"), null)) {
+            assertEquals(List.of("k share 1"), Rows.shares(store, "k"));
+        }
+    }
+
+    private void backUpAKey() {
+        try (Store store = Store.open(serverDir(), null)) {
+            Rows.addKey(store, "k");
+        }
+        ok("invite", "bob");
+        ok("backup", "--out", file("backup"));
+    }
+
+    private static void copyFirstRelease(Path to) throws IOException {
+        Files.createDirectory(to);
+        for (Path file : Releases.children(Releases.all().get(0).resolve("stored/s0"))) {
+            Files.copy(file, to.resolve(file.getFileName()));
+        }
+    }
+
+    private void edit(String... statements) {
+        Backend.execute(serverDir(), null, statements);
+    }
+}
