@@ -15,10 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Restores that meet rows which the server has not tagged. */
 class RestoreOverEditsTest extends Shell {
     private static final String ANOTHER_PIN = "UPDATE settings SET value = 'x' WHERE name = 'pin'";
+
+    private String url;
 
     @Test
     void databaseWithKeys_doesNotPassForUnused() {
@@ -28,8 +32,11 @@ class RestoreOverEditsTest extends Shell {
         fails(7, "belongs to a server whose master.key is not in", "restore", file("backup"));
     }
 
-    @Test
-    void databaseThatLooksUnused_getsNoForgedRowTagged() {
+    @ParameterizedTest
+    @EnumSource
+    void databaseThatLooksUnused_getsNoForgedRowTagged(Backend backend) {
+        url = backend.create();
+        environment.put("HALFKEY_DB", url);
         backUpAKey();
         ok("peer", "forged", "11".repeat(32));
         edit(
@@ -46,7 +53,7 @@ class RestoreOverEditsTest extends Shell {
 
         assertFalse(ok("peers").contains("forged"), out);
         assertTrue(ok("audit", "--verify").contains("taken as found"), out);
-        try (Store store = Store.open(serverDir(), null)) {
+        try (Store store = Store.open(serverDir(), url)) {
             assertEquals(
                     PolicyRow.getDefaultInstance(),
                     store.database().read(PolicyTable::read).row());
@@ -84,7 +91,7 @@ class RestoreOverEditsTest extends Shell {
     }
 
     private void backUpAKey() {
-        try (Store store = Store.open(serverDir(), null)) {
+        try (Store store = Store.open(serverDir(), url)) {
             Rows.addKey(store, "k");
         }
         ok("invite", "bob");
@@ -99,6 +106,6 @@ class RestoreOverEditsTest extends Shell {
     }
 
     private void edit(String... statements) {
-        Backend.execute(serverDir(), null, statements);
+        Backend.execute(serverDir(), url, statements);
     }
 }
