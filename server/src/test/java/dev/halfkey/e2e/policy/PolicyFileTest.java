@@ -18,6 +18,7 @@ import dev.halfkey.server.AuditQuery;
 import dev.halfkey.server.PolicyTrial;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningPolicy.Decision;
+import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.testing.Backend;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -202,6 +203,47 @@ class PolicyFileTest {
                 assertThrows(SigningException.class, rig.admin()::policy).code());
         rig.admin().setPolicy("default: allow");
         assertSigns(key);
+    }
+
+    @Test
+    void earlierRow_putBackAfterPruning_isRefusedAndShowsInVerify() {
+        try (Rig own = new Rig(folder.resolve("replayed"))) {
+            SigningKey signer = own.client().createKey("release", KeySpec.of(Curve.ED25519));
+            Backend.execute(own.serverDir(), null, "CREATE TABLE earlier AS SELECT * FROM policy");
+            // A row from the future stands for a clock that has stepped back since.
+            AsTheServer.execute(own.serverDir(), null, "UPDATE policy SET set_at = 9000000000000");
+            assertSigns(signer);
+            own.admin().setPolicy(DENY);
+            assertRefused("the default", () -> signer.sign(MESSAGE));
+            AsTheServer.execute(own.serverDir(), null, "DELETE FROM audit WHERE action = 'policy'");
+            own.admin().verifyAudit();
+
+            Backend.execute(own.serverDir(), null, "REPLACE INTO policy SELECT * FROM earlier");
+
+            assertRefused("cannot evaluate its policy", () -> signer.sign(MESSAGE));
+            String message = assertThrows(SigningException.class, own.admin()::verifyAudit)
+                    .getMessage();
+            assertTrue(message.contains("or the policy was deleted, or an earlier one was put back"), message);
+            own.admin().acceptChanges();
+            own.admin().verifyAudit();
+            assertRefused("cannot evaluate its policy", () -> signer.sign(MESSAGE));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void sign_tagOfTheCachedPolicyPutBack_isRefused(boolean hadPolicy) {
+        if (hadPolicy) {
+            rig.admin().setPolicy("default: allow");
+        }
+        assertSigns(key);
+        Backend.execute(
+                rig.serverDir(), null, "DROP TABLE IF EXISTS earlier", "CREATE TABLE earlier AS SELECT * FROM policy");
+        rig.admin().setPolicy(DENY);
+
+        Backend.execute(rig.serverDir(), null, "UPDATE policy SET tag = (SELECT tag FROM earlier)");
+
+        assertRefused("cannot evaluate its policy", () -> key.sign(MESSAGE));
     }
 
     @Test

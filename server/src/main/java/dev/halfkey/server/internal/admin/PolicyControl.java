@@ -73,7 +73,7 @@ public record PolicyControl(Database database) {
     private void change(String text, String detail) {
         // Every signature's transaction shares this scope, so none under the old policy commits after it.
         database.change(Scope.ALL, sql -> {
-            long millis = Math.max(sql.now(), PolicyTable.lastChange(sql) + 1);
+            long millis = PolicyTable.nextMillis(sql);
             PolicyTable.put(
                     sql, PolicyRow.newBuilder().setMillis(millis).setText(text).build());
             AuditTable.add(

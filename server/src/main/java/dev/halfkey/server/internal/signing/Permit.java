@@ -6,23 +6,25 @@ import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.policy.Ruling;
 import dev.halfkey.server.internal.policy.Usage;
 import dev.halfkey.server.internal.runtime.Refusal;
+import dev.halfkey.server.internal.store.PolicyTable.Version;
 import dev.halfkey.server.internal.store.SharingTable.Status;
 import dev.halfkey.shaded.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
-/** What the policy file said about a request, the tag of the version that said it, and any approval it needed. */
-record Permit(ByteString policyTag, Ruling ruling, @Nullable Approval approval) {
-    Permit(ByteString policyTag, Ruling ruling) {
-        this(policyTag, ruling, null);
+/** What the policy file said about a request, the version that said it, and any approval it needed. */
+record Permit(
+        Version policyVersion, Ruling ruling, @Nullable Approval approval) {
+    Permit(Version policyVersion, Ruling ruling) {
+        this(policyVersion, ruling, null);
     }
 
     Permit approvedBy(Approval given) {
-        return new Permit(policyTag, ruling, given);
+        return new Permit(policyVersion, ruling, given);
     }
 
     /** Returns the permit for an approved input that has been signed before, and so is in the sums already. */
     Permit forRepeat() {
-        return new Permit(policyTag, ruling.withoutSums(), approval);
+        return new Permit(policyVersion, ruling.withoutSums(), approval);
     }
 
     /** Refuses if the approval has stopped holding, and returns the permit that then applies. */

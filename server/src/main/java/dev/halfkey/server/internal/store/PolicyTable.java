@@ -4,6 +4,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.PolicyRow;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.database.TableSums;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Optional;
 
@@ -12,11 +13,22 @@ public final class PolicyTable {
     /** The action of the audit rows that record a change of policy. Each has the time of the policy row. */
     public static final String ACTION = "policy";
 
-    /** Selects the row's tag, which changes whenever the policy does. */
-    static final String TAG = "(SELECT tag FROM policy WHERE id = 1)";
+    /** Selects the columns of a {@link Version}. */
+    static final String VERSION = "(SELECT set_at FROM policy WHERE id = 1), (SELECT tag FROM policy WHERE id = 1)";
 
-    /** The row, and the tag by which a node sees that it is still the one in force. */
-    public record Stored(PolicyRow row, ByteString tag) {}
+    /** The sum that counts the row. */
+    static final TaggedTable.Sum SUM = TaggedTable.Sum.INVITATIONS;
+
+    /** The row's time and tag, by which a node sees that its copy is still the one in force. */
+    public record Version(long millis, ByteString tag) {}
+
+    /** The row and its tag. */
+    public record Stored(PolicyRow row, ByteString tag) {
+        /** Returns what tells this row from every other. */
+        public Version version() {
+            return new Version(row.getMillis(), tag);
+        }
+    }
 
     private PolicyTable() {}
 
@@ -35,18 +47,34 @@ public final class PolicyTable {
 
     /** Replaces the row. */
     public static void put(Sql sql, PolicyRow policy) {
+        ByteString tag = tag(policy).compute(sql);
+        sql.auditTail().addToSum(SUM.index, TableSums.term(sql, tag) - term(sql));
         sql.update(
                 "INSERT INTO policy VALUES (1, ?, ?, ?) ON CONFLICT (id)"
                         + " DO UPDATE SET set_at = excluded.set_at, text = excluded.text, tag = excluded.tag",
                 policy.getMillis(),
                 policy.getText(),
-                tag(policy).compute(sql));
+                tag);
+    }
+
+    /** Returns the time for a new row. It is after the last change even if the clock has stepped back. */
+    public static long nextMillis(Sql sql) {
+        long current = find(sql)
+                .filter(stored -> tag(stored.row()).matches(sql, stored.tag()))
+                .map(stored -> stored.row().getMillis())
+                .orElse(0L);
+        return Math.max(sql.now(), Math.max(current, lastChange(sql)) + 1);
     }
 
     /** Returns when the policy was last changed according to the audit log, or 0. */
     public static long lastChange(Sql sql) {
         return sql.one("SELECT MAX(at) FROM audit WHERE action = '" + ACTION + "'", Sql.Columns::number)
                 .orElseThrow();
+    }
+
+    /** Returns what the row, as it is stored, adds to its sum. */
+    static long term(Sql sql) {
+        return find(sql).map(stored -> TableSums.term(sql, stored.tag())).orElse(0L);
     }
 
     /** Tags the row as it is, or writes the first one. */

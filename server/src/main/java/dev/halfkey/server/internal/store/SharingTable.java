@@ -8,7 +8,6 @@ import dev.halfkey.server.internal.database.Database;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.TaggedTable.Stored;
-import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +20,7 @@ public final class SharingTable {
      * @param key the sharing with its key, which is empty if the sharing is unknown or the key is deleted
      * @param committed whether the generation is a committed one
      * @param now the database's clock
-     * @param policyTag changes whenever the policy file does
+     * @param policyVersion changes whenever the policy file does
      */
     public record Status(
             ClientRow client,
@@ -30,7 +29,7 @@ public final class SharingTable {
             int generationEpoch,
             long generationMillis,
             long now,
-            ByteString policyTag) {
+            PolicyTable.Version policyVersion) {
         /** Returns the key's controls. */
         public KeyControls controls() {
             return key.getControls();
@@ -76,7 +75,7 @@ public final class SharingTable {
     private static final String JOIN_KEY = " JOIN keys k ON k.creator = s.creator AND k.id = s.key_id";
     private static final String SELECT = "SELECT " + COLUMNS + " FROM sharings s" + JOIN_KEY;
     private static final String STATUS = "SELECT " + ClientTable.COLUMNS + ", " + COLUMNS
-            + ", COALESCE(g.position, 0) > 0, g.epoch, g.created_at, $now, " + PolicyTable.TAG + " FROM clients c"
+            + ", COALESCE(g.position, 0) > 0, g.epoch, g.created_at, $now, " + PolicyTable.VERSION + " FROM clients c"
             + " LEFT JOIN sharings s ON s.client = c.name AND s.id = ?"
             + " LEFT" + JOIN_KEY + " AND NOT k.deleted"
             + " LEFT JOIN generations g ON g.client = s.client AND g.sharing_id = s.id AND g.number = ? AND g.id = ?"
@@ -106,7 +105,7 @@ public final class SharingTable {
                         row.count(),
                         row.number(),
                         row.number(),
-                        row.bytes()),
+                        new PolicyTable.Version(row.number(), row.bytes())),
                 sharing.id(),
                 generation.getNumber(),
                 generation.getId(),

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** Checks the tags and the sums of the clients, invitations, peers, keys and sharings. */
+/** Checks the tags and the sums of the clients, invitations, peers, keys and sharings, and the policy's sum. */
 public final class TableCheck {
     private static final int MOST_PROBLEMS = 5;
 
@@ -24,6 +24,7 @@ public final class TableCheck {
         scan(sql, ClientTable.PEERS);
         scan(sql, KeyTable.KEYS);
         scan(sql, SharingTable.SHARINGS);
+        sums = sums.plus(PolicyTable.SUM.index, PolicyTable.term(sql));
     }
 
     /** Returns a sentence for each of the first few things that are wrong. The caller sees one instant. */
@@ -36,6 +37,7 @@ public final class TableCheck {
                     && !check.withChangedRows.contains(sum)
                     && kept.get(sum.index) != check.sums.get(sum.index)) {
                 check.problems.add("A row of the " + sum.name().toLowerCase(Locale.ROOT)
+                        + (sum == PolicyTable.SUM ? " or the policy" : "")
                         + " was deleted, or an earlier one was put back.");
             }
         }
