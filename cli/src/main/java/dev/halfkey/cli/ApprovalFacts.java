@@ -24,7 +24,7 @@ final class ApprovalFacts {
 
     /** Describes what would be signed. */
     static String subject(ApprovalRequest request) {
-        return print(subjectRows(request));
+        return withMessage(subjectRows(request), request);
     }
 
     /** Also says where the request stands. */
@@ -35,7 +35,7 @@ final class ApprovalFacts {
         if (!request.approvedBy().isEmpty()) {
             table.row("Approved by", String.join(", ", request.approvedBy()));
         }
-        return print(table.row("Expires", request.expires()));
+        return withMessage(table.row("Expires", request.expires()), request);
     }
 
     static Json json(ApprovalRequest request) {
@@ -67,26 +67,34 @@ final class ApprovalFacts {
 
     private static Table subjectRows(ApprovalRequest request) {
         String hash = request.hash().map(Hash::name).map(name -> ", " + name).orElse("");
-        Table table = new Table()
+        return new Table()
                 .row("Request", request.id())
                 .row("Client", request.client())
                 .row("Key", request.owner() + "/" + request.key() + " at " + request.path())
                 .row("Public key", HexFormat.of().formatHex(request.publicKey()))
                 .row("Algorithm", request.algorithm() + " on " + request.curve() + hash)
                 .row("Digest", HexFormat.of().formatHex(request.digest()));
+    }
+
+    /** Ends with the message. Its lines are not indented, so that none wraps past its mark on 80 columns. */
+    private static String withMessage(Table table, ApprovalRequest request) {
+        List<String> quoted = List.of();
         byte[] message = request.message().orElse(null);
         EthereumInput ethereum = request.ethereum().orElse(null);
         if (message == null) {
             table.row("Message", "not shown: compare the digest with your own copy's");
         } else if (ethereum != null) {
             table.row("Message", "for Ethereum");
-            ethereum.describe().lines().forEach(line -> table.row("", "| " + line));
+            quoted = ethereum.describe().lines().toList();
         } else {
             String cut = message.length > SHOWN_BYTES ? ", of which only the first " + SHOWN_BYTES + " are shown" : "";
             table.row("Message", message.length + " bytes" + cut);
-            escapedLines(message).forEach(line -> table.row("", "| " + line));
+            quoted = escapedLines(message);
         }
-        return table;
+        List<String> lines = new ArrayList<>();
+        table.print(lines::add);
+        quoted.forEach(line -> lines.add("| " + line));
+        return String.join("\n", lines);
     }
 
     /** Shows printable ASCII as it is, and every other byte by its number, since other letters can look the same. */
@@ -127,11 +135,5 @@ final class ApprovalFacts {
             return list.stream().map(ApprovalFacts::exact).toList();
         }
         return value instanceof BigInteger ? value.toString() : value;
-    }
-
-    private static String print(Table table) {
-        List<String> lines = new ArrayList<>();
-        table.print(lines::add);
-        return String.join("\n", lines);
     }
 }

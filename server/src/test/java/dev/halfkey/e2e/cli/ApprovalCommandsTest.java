@@ -147,6 +147,19 @@ class ApprovalCommandsTest {
     }
 
     @Test
+    void requestersText_fitsEightyColumnsBehindItsMark() throws IOException {
+        ci.write("long", "z".repeat(300));
+        for (String form : List.of("--send-message", "--ethereum message")) {
+            String id = id(ci.run("sign any ./long " + form).errors());
+
+            List<String> quoted = bob.run("deny " + id).ok().lines().filter(line -> line.contains("zzz")).toList();
+
+            assertTrue(quoted.size() > 1, quoted::toString);
+            quoted.forEach(line -> assertTrue(line.startsWith("| ") && line.length() <= 80, line));
+        }
+    }
+
+    @Test
     void typedData_isDecodedByTheApprover() throws IOException {
         ci.write("mail.json", Samples.MAIL);
         String id = id(ci.run("sign any ./mail.json --ethereum typed-data").errors());
