@@ -128,6 +128,15 @@ class ApprovalTest {
     }
 
     @Test
+    void deniedMessage_sentAsItsDigest_needsANewApproval() {
+        String id = pending();
+        bob.deny(id);
+
+        assertNotEquals(id, pending(() -> key.signDigest(Hash.SHA256.newDigest().digest(message), Hash.SHA256)));
+        fails(ErrorCode.REFUSED, "denied by bob", () -> key.sign(message));
+    }
+
+    @Test
     void approval_signsFourTimes_andThenNeitherItNorItsReplayCounts() {
         String id = pending();
         AtomicReference<Request> recorded = new AtomicReference<>();

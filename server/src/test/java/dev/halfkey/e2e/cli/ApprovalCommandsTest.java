@@ -152,7 +152,11 @@ class ApprovalCommandsTest {
         for (String form : List.of("--send-message", "--ethereum message")) {
             String id = id(ci.run("sign any ./long " + form).errors());
 
-            List<String> quoted = bob.run("deny " + id).ok().lines().filter(line -> line.contains("zzz")).toList();
+            List<String> quoted = bob.run("deny " + id)
+                    .ok()
+                    .lines()
+                    .filter(line -> line.contains("zzz"))
+                    .toList();
 
             assertTrue(quoted.size() > 1, quoted::toString);
             quoted.forEach(line -> assertTrue(line.startsWith("| ") && line.length() <= 80, line));
