@@ -4,6 +4,7 @@ import dev.halfkey.ErrorCode;
 import dev.halfkey.Hash;
 import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
+import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.seal.SealedFormat;
 import dev.halfkey.internal.seal.SealingKey;
 import dev.halfkey.proto.server.BackupChunk;
@@ -93,7 +94,9 @@ public final class BackupFile {
         } catch (IOException e) {
             throw unreadable(file, e);
         }
-        if (head.getChunkKey().size() != SealingKey.LENGTH || head.getSecrets().getMasterKeysCount() == 0) {
+        if (head.getChunkKey().size() != SealingKey.LENGTH
+                || head.getSecrets().getMasterKeysCount() == 0
+                || !Identity.isWhole(head.getSecrets().getIdentity())) {
             throw FORMAT.damaged(file.toString(), "is damaged");
         }
         return head;
