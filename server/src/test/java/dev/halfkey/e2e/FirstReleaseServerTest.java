@@ -19,6 +19,10 @@ import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Request;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.internal.admin.Control;
+import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.testing.Expect;
 import java.io.IOException;
@@ -77,11 +81,14 @@ class FirstReleaseServerTest {
     void delete_keyThatGivesNoTicket_succeeds() {
         List<String> names = List.of("no-setup", "locked", "damaged", "gone");
         names.forEach(name -> client.createKey(name, P256.withParties(List.of("local", "s0"), 2)));
+        try (Store store = Store.open(cluster.rig(0).serverDir(), null)) {
+            store.database()
+                    .change(Scope.ALL, sql -> SharingTable.lock(sql, Control.find(sql, Rig.CLIENT, "locked"), "test"));
+        }
         String sharesOf = " WHERE sharing_id = (SELECT id FROM keys WHERE name = '%s')";
         Backend.execute(
                 cluster.rig(0).serverDir(),
                 null,
-                "UPDATE sharings SET lock_reason = 'test' WHERE name = 'locked'",
                 "UPDATE generations SET share = zeroblob(64)" + sharesOf.formatted("damaged"),
                 "DELETE FROM generations" + sharesOf.formatted("gone"),
                 "DELETE FROM sharings WHERE name = 'gone'",
