@@ -32,12 +32,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands as real processes: killed, crowded, and short of disk. */
 @Timeout(600)
+@Tag("heavy")
 class ProcessTest {
     private static final String ANY_PORT = "127.0.0.1:0";
 

@@ -18,8 +18,10 @@ import java.util.jar.Manifest;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.pkcs.PKCS10CertificationRequest;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("heavy")
 class JdkToolsTest extends ProviderFixture {
     private static final String GENERATE = "-genkeypair -dname CN=generated -providername Halfkey ";
 
