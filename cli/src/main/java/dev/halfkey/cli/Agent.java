@@ -1,5 +1,6 @@
 package dev.halfkey.cli;
 
+import dev.halfkey.cli.agent.SocketFiles;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.cli.agent.AgentSocket;
@@ -65,6 +66,10 @@ final class Agent implements AutoCloseable {
     void listen(Path socket, Protocol protocol, ServedKeys keys) {
         try {
             add(AgentSocket.listen(socket, protocol, keys::log));
+            if (SocketFiles.isInOpenFolder(socket)) {
+                keys.log("Warning: other users can write to " + socket.getParent() + ", and so pose as the agent while"
+                        + " it is down. Put the socket in a folder of your own.");
+            }
         } catch (IOException e) {
             throw Streams.failure("listen on", socket.toString(), e);
         }

@@ -1,50 +1,59 @@
 package dev.halfkey.cli;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Help;
 
 /** The subcommands. A switch loads only the class that is asked for. */
 final class Commands {
-    /** In the order in which help lists them. */
-    static final List<String> NAMES = List.of(
-            "enroll",
-            "keygen",
-            "import",
-            "pubkey",
-            "sign",
-            "verify",
-            "vrf",
-            "approvals",
-            "approve",
-            "deny",
-            "csr",
-            "cert",
-            "list",
-            "show",
-            "servers",
-            "ping",
-            "address",
-            "trust",
-            "forget",
-            "refresh",
-            "retire",
-            "reshare",
-            "delete",
-            "identity",
-            "grant",
-            "accept",
-            "ungrant",
-            "backup",
-            "restore",
-            "recovery-key",
-            "recover",
-            "passphrase",
-            "agent",
-            "ssh-agent",
-            "cometbft",
-            "gpg",
-            "completion");
+    /** The commands for one task, as help lists them. */
+    private record Group(String heading, String... names) {}
+
+    private static final List<Group> GROUPS = List.of(
+            new Group("Make keys", "enroll", "keygen", "import", "list", "show", "pubkey", "csr", "cert", "delete"),
+            new Group("Sign", "sign", "verify", "vrf"),
+            new Group("Sign from other programs", "agent", "ssh-agent", "gpg", "cometbft"),
+            new Group("Work with others", "identity", "grant", "accept", "ungrant", "approvals", "approve", "deny"),
+            new Group(
+                    "Survive a loss or a theft",
+                    "backup",
+                    "restore",
+                    "recovery-key",
+                    "recover",
+                    "refresh",
+                    "retire",
+                    "reshare",
+                    "passphrase"),
+            new Group("Look after servers", "servers", "ping", "address", "trust", "forget"),
+            new Group("Get help", "help", "completion"));
 
     private Commands() {}
+
+    /** Returns every command but {@code help}, which is picocli's. */
+    static List<String> names() {
+        List<String> names = new ArrayList<>();
+        for (Group group : GROUPS) {
+            Collections.addAll(names, group.names());
+        }
+        names.remove("help");
+        return names;
+    }
+
+    /** Lists the commands under their tasks. */
+    static String byTask(Help help) {
+        StringBuilder text = new StringBuilder();
+        for (Group group : GROUPS) {
+            Map<String, Help> commands = new LinkedHashMap<>();
+            for (String name : group.names()) {
+                commands.put(name, help.subcommands().get(name));
+            }
+            text.append(help.createHeading("%n" + group.heading() + ":%n")).append(help.commandList(commands));
+        }
+        return text.toString();
+    }
 
     static Subcommand create(String name) {
         return switch (name) {

@@ -25,7 +25,7 @@ final class HttpOptions {
     private static final Pattern HOST_PORT = Pattern.compile("(\\[[^\\]]+]|[^:\\[\\]/]+):(\\d{1,5})");
     private static final int MAX_PORT = 65_535;
     private static final int MAX_TOKEN_LENGTH = 1024;
-    private static final int MIN_NETWORK_TOKEN_LENGTH = 16;
+    private static final int MIN_TOKEN_LENGTH = 16;
 
     @Option(
             names = "--http",
@@ -76,7 +76,7 @@ final class HttpOptions {
             throw Subcommand.bad(host + " is not a loopback address, so the token would cross a network in the clear."
                     + " Use 127.0.0.1, or give --tls-cert and --tls-key.");
         }
-        Guard guard = new Guard(token(loopback, terminal), host, secure);
+        Guard guard = new Guard(token(terminal), host, secure);
         SSLContext tls = secure ? tls(terminal) : null;
         if (terminal.ownsProcess()) {
             HttpListener.configureProcess();
@@ -100,19 +100,15 @@ final class HttpOptions {
         return TlsFiles.context(text(certificateFile, terminal), text(keyFile, terminal));
     }
 
-    private String token(boolean loopback, Terminal terminal) {
-        String advice = " Make one with 'openssl rand -hex 32'.";
+    private String token(Terminal terminal) {
+        String advice = " Make one with '(umask 077 && openssl rand -hex 32 > token)'.";
         if (tokenFile == null) {
             throw Subcommand.bad("--http needs a token, in the file that --token-file names." + advice);
         }
         String token = text(tokenFile, terminal).strip();
-        if (token.length() > MAX_TOKEN_LENGTH || !token.matches("[!-~]+")) {
-            throw Subcommand.bad(tokenFile + " must hold one token of 1 to " + MAX_TOKEN_LENGTH
+        if (token.length() < MIN_TOKEN_LENGTH || token.length() > MAX_TOKEN_LENGTH || !token.matches("[!-~]+")) {
+            throw Subcommand.bad(tokenFile + " must hold one token of " + MIN_TOKEN_LENGTH + " to " + MAX_TOKEN_LENGTH
                     + " ASCII characters, without spaces." + advice);
-        }
-        if (!loopback && token.length() < MIN_NETWORK_TOKEN_LENGTH) {
-            throw Subcommand.bad(
-                    "Beyond loopback, a token needs at least " + MIN_NETWORK_TOKEN_LENGTH + " characters." + advice);
         }
         return token;
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
@@ -25,6 +26,7 @@ import picocli.CommandLine.ParseResult;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         synopsisSubcommandLabel = "COMMAND",
+        commandListHeading = "",
         footer = {
             "%nExample:",
             "  halfkey enroll TOKEN",
@@ -98,7 +100,7 @@ public final class Main {
     /** Reflecting on a subcommand takes time, so only the one that is named gets built. */
     private static CommandLine parser(String[] args) {
         CommandLine parser = new CommandLine(new Main());
-        if (args.length > 0 && Commands.NAMES.contains(args[0])) {
+        if (args.length > 0 && Commands.names().contains(args[0])) {
             parser.addSubcommand(args[0], Commands.create(args[0]));
         } else {
             addAll(parser);
@@ -116,7 +118,8 @@ public final class Main {
     }
 
     private static CommandLine addAll(CommandLine parser) {
-        Commands.NAMES.forEach(name -> parser.addSubcommand(name, Commands.create(name)));
+        Commands.names().forEach(name -> parser.addSubcommand(name, Commands.create(name)));
+        parser.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Commands::byTask);
         return parser.addSubcommand(new CommandLine.HelpCommand());
     }
 

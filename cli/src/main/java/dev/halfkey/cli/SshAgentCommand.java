@@ -1,5 +1,6 @@
 package dev.halfkey.cli;
 
+import dev.halfkey.client.ClientOptions;
 import dev.halfkey.cli.agent.ServedKeys;
 import dev.halfkey.cli.agent.SocketFiles;
 import dev.halfkey.cli.agent.SshAgent;
@@ -45,6 +46,11 @@ final class SshAgentCommand extends HomeCommand {
             agent.serve();
         }
         return 0;
+    }
+
+    @Override
+    ClientOptions options(Terminal terminal) {
+        return super.options(terminal).withPresignatures(0);
     }
 
     private static String quoted(String word) {

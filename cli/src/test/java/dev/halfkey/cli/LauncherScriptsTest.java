@@ -60,6 +60,16 @@ class LauncherScriptsTest {
         assertTrue(printed.endsWith("-jar " + jar + " --version\n"), printed);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"keygen", "accept", "agent", "cometbft", "sign"})
+    void launcher_leavesOutTheOptimisingCompiler_onlyForShortRuns(String command) throws Exception {
+        jar("halfkey");
+
+        String printed = run("my tools/bin/halfkey", command).succeeded();
+
+        assertEquals(command.equals("sign"), printed.contains("TieredStopAtLevel=1"), printed);
+    }
+
     @Test
     void cache_keepsAnArchiveForEachJar_andClearsWhatKilledRunsLeft() throws Exception {
         Path jar = jar("halfkey");

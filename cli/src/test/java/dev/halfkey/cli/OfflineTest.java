@@ -117,12 +117,13 @@ class OfflineTest {
         String help = cli.run("--help").ok();
         String manual = Files.readString(Path.of(System.getProperty("halfkey.root"), "docs", "cli.md"));
         String completion = cli.run("completion").ok();
-        List<String> commands = help.substring(help.indexOf("Commands:"), help.indexOf("  help "))
+        List<String> commands = help.substring(help.indexOf("Make keys:"), help.indexOf("Example:"))
                 .lines()
-                .filter(line -> line.matches("  \\S.*"))
+                .filter(line -> line.matches("  \\S.*") && !line.startsWith("  help "))
                 .map(line -> line.strip().split(" ")[0])
                 .toList();
 
+        assertEquals(Commands.names(), commands);
         assertTrue(commands.containsAll(List.of("enroll", "sign", "completion")));
         for (String command : commands) {
             String usage = cli.run(command + " --help").ok();

@@ -69,11 +69,6 @@ public final class ServerProcess implements AutoCloseable {
         return process.isAlive();
     }
 
-    /** Returns the processor time that the server has used. */
-    public Duration cpuTime() {
-        return process.info().totalCpuDuration().orElse(Duration.ZERO);
-    }
-
     /** Forces a full collection and returns the mebibytes that survive it. */
     public double liveHeapMib() throws IOException, InterruptedException {
         Matcher total = HISTOGRAM_TOTAL.matcher(workspace.run(

@@ -55,6 +55,7 @@ public final class ServedKeys {
     /** Returns a key, or fails with {@link ErrorCode#NOT_FOUND}. */
     public SigningKey get(String name) {
         if (!names.isEmpty() && !names.contains(name)) {
+            log("Refused a request for '" + name + "', which is not served.");
             throw new SigningException(
                     ErrorCode.NOT_FOUND,
                     "The agent does not serve a key '" + name + "'. Check the name, or restart the agent with it.");

@@ -1,5 +1,6 @@
 package dev.halfkey.cli.agent;
 
+import java.nio.file.attribute.PosixFilePermission;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import java.io.IOException;
@@ -23,6 +24,9 @@ public final class SocketFiles {
     /** The longest path that Java connects to on Linux. */
     private static final int MAX_PATH_BYTES = 106;
 
+    /** Leaves room for the names under which {@link #bind} starts. */
+    private static final int MAX_FOLDER_BYTES = MAX_PATH_BYTES - "/.123456/s".length();
+
     private SocketFiles() {}
 
     /** Refuses a path that holds anything but the socket of an agent that has died. */
@@ -35,17 +39,22 @@ public final class SocketFiles {
             throw new SigningException(
                     ErrorCode.BAD_INPUT, "There is no folder for the socket " + path + ". Create it first.");
         }
-        if (path.toString().getBytes(StandardCharsets.UTF_8).length > MAX_PATH_BYTES) {
-            // The socket could be renamed to it, but then nothing could connect.
+        if (length(path) > MAX_PATH_BYTES || length(path.getParent()) > MAX_FOLDER_BYTES) {
+            // The socket could be renamed to a longer path, but then nothing could connect.
             throw new SigningException(
                     ErrorCode.BAD_INPUT,
-                    "The path " + path + " is over the " + MAX_PATH_BYTES + " bytes that a socket's may have. Choose a"
-                            + " shorter " + option + ".");
+                    "The path " + path + " is too long. A socket's may have " + MAX_PATH_BYTES + " bytes, and its"
+                            + " folder's " + MAX_FOLDER_BYTES + ". Choose a shorter " + option + ".");
         }
         if (Files.exists(path, LinkOption.NOFOLLOW_LINKS) && !isDead(path)) {
             throw new SigningException(
                     ErrorCode.ALREADY_EXISTS, path + " is a file or a socket in use. Choose another " + option + ".");
         }
+    }
+
+    /** Tells whether any user could put a socket of their own at this path, while the agent is down. */
+    public static boolean isInOpenFolder(Path path) throws IOException {
+        return Files.getPosixFilePermissions(path.resolveSibling(".")).contains(PosixFilePermission.OTHERS_WRITE);
     }
 
     /** Whoever connects can sign, and the JDK binds under the umask. So the socket starts out in a private folder. */
@@ -72,6 +81,10 @@ public final class SocketFiles {
             Files.deleteIfExists(hidden);
             Files.delete(folder);
         }
+    }
+
+    private static int length(Path path) {
+        return path.toString().getBytes(StandardCharsets.UTF_8).length;
     }
 
     private static boolean isDead(Path path) {

@@ -15,7 +15,7 @@ public final class Api {
     private final Transit transit;
     private final EthereumRpc ethereum;
 
-    /** Serves some keys. With a chain id, it signs for no other Ethereum chain. */
+    /** Serves some keys. With a chain id, {@code /eth} signs for no other chain. */
     public Api(ServedKeys keys, @Nullable BigInteger chainId) {
         this.transit = new Transit(keys);
         this.ethereum = new EthereumRpc(new EthereumAccounts(keys, chainId));

@@ -1,5 +1,9 @@
 package dev.halfkey.cli.openpgp;
 
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.AccessDeniedException;
+import java.util.List;
 import dev.halfkey.common.PrivateFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -54,6 +58,7 @@ public final class PendingTimes {
         }
         try {
             PrivateFiles.createFolder(folder);
+            checkOwn(folder);
             clearExpired(folder);
             PrivateFiles.replace(
                     folder.resolve(input + EXTENSION),
@@ -70,10 +75,35 @@ public final class PendingTimes {
         }
         Path file = folder.resolve(input + EXTENSION);
         try {
-            return isExpired(file) ? Optional.empty() : Optional.of(Instant.parse(Files.readString(file)));
+            if (isExpired(file)) {
+                return Optional.empty();
+            }
+            checkOwn(folder);
+            return Optional.of(Instant.parse(Files.readString(file)));
         } catch (IOException | DateTimeParseException e) {
             // Most inputs have none. A damaged one costs a new approval.
             return Optional.empty();
+        }
+    }
+
+    /** Whoever else could write to the cache could choose a signature's time, or have it written through a link. */
+    private static void checkOwn(Path folder) throws IOException {
+        if (!folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            return;
+        }
+        // Java has no other way to name a user who lacks an account.
+        Path mine = Files.createTempFile(folder, null, null);
+        try {
+            for (Path each : List.of(folder, folder.resolveSibling("."))) {
+                PosixFileAttributes facts = Files.readAttributes(each, PosixFileAttributes.class);
+                if (!facts.owner().equals(Files.getOwner(mine))
+                        || facts.permissions().contains(PosixFilePermission.GROUP_WRITE)
+                        || facts.permissions().contains(PosixFilePermission.OTHERS_WRITE)) {
+                    throw new AccessDeniedException(each.toString());
+                }
+            }
+        } finally {
+            Files.delete(mine);
         }
     }
 

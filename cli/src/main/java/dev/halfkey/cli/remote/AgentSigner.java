@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A key in an agent. The agent's client has verified each signature. */
 final class AgentSigner implements Signer {
-    /** The agent signs a batch in parts, each with a timeout of its own. */
-    private static final int INPUTS_PER_TIMEOUT = 16;
-
     private final AgentClient agent;
     private final String name;
     private final String path;
@@ -82,7 +79,8 @@ final class AgentSigner implements Signer {
                 payload.writeTo(item);
                 request.write(item.finish());
             }
-            DataInputStream answer = agent.ask(request, Frames.RESULTS, null, 1 + payloads.size() / INPUTS_PER_TIMEOUT);
+            // Each part of a batch has a timeout of its own, and a part may be one input.
+            DataInputStream answer = agent.ask(request, Frames.RESULTS, null, payloads.size());
             List<BatchResult> results = new ArrayList<>();
             while (results.size() < payloads.size()) {
                 DataInputStream item = Frames.inner(answer);

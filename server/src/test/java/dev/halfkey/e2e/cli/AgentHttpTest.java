@@ -1,5 +1,7 @@
 package dev.halfkey.e2e.cli;
 
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -90,11 +92,11 @@ class AgentHttpTest extends WithHttpAgent {
     }
 
     @Test
-    void agent_beyondLoopback_refusesAShortToken() throws IOException {
+    void agent_refusesAShortToken() throws IOException {
         cli.write("short", "a".repeat(15));
         cli.with("HALFKEY_PASSPHRASE", "")
-                .run("agent --http 0.0.0.0:0 --token-file ./short --tls-cert ./token --tls-key ./token")
-                .failed(2, "at least 16");
+                .run("agent --http 127.0.0.1:0 --token-file ./short")
+                .failed(2, "of 16 to");
     }
 
     @Test
@@ -108,6 +110,24 @@ class AgentHttpTest extends WithHttpAgent {
         cli.with("HALFKEY_PASSPHRASE", "")
                 .run("agent --socket " + socketOfLength(107))
                 .failed(2, "shorter --socket");
+    }
+
+    @Test
+    void agent_withASocketInALongFolder_doesNotAskForThePassphrase() throws IOException {
+        Path deep = Files.createDirectory(Path.of(socketOfLength(100)));
+        cli.with("HALFKEY_PASSPHRASE", "").run("agent --socket " + deep + "/s").failed(2, "shorter --socket");
+    }
+
+    @Test
+    void agent_logsAnOpenFolder_andARequestForAKeyThatItDoesNotServe() throws IOException {
+        Path open = Files.createDirectory(folder.resolve("open"));
+        Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxrwxrwx"));
+        try (RunningAgent exposed = RunningAgent.start(cli, "--socket " + open + "/s release")) {
+            cli.with("HALFKEY_AGENT", open + "/s").run("sign wallet ./message").failed(2, "does not serve");
+
+            assertTrue(exposed.log().contains("other users can write"), exposed.log());
+            assertTrue(exposed.log().contains("'wallet', which is not served"), exposed.log());
+        }
     }
 
     @Test

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Timeout;
 @Tag("heavy")
 @Timeout(300)
 class AgentIsolationTest extends WithServer {
-    private static final String HEADERS = " HTTP/1.1\r\nX-Vault-Token: token\r\n";
+    private static final String HEADERS = " HTTP/1.1\r\nX-Vault-Token: " + WithHttpAgent.TOKEN + "\r\n";
     private static final byte[] HTTP_LIST = ("LIST /v1/transit/keys" + HEADERS + "\r\n").getBytes(UTF_8);
     private static final byte[] SSH_LIST = HexFormat.of().parseHex("000000010b");
 
@@ -43,7 +43,7 @@ class AgentIsolationTest extends WithServer {
 
     @BeforeAll
     void startAgent() throws IOException {
-        cli.write("token", "token");
+        cli.write("token", WithHttpAgent.TOKEN);
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",

@@ -1,5 +1,10 @@
 package dev.halfkey.e2e.cli;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import dev.halfkey.testing.Releases;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.Path;
+import java.nio.file.Files;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -142,6 +147,22 @@ class OpenPgpTest extends WithServer {
         bob.approve(bob.approvals().get(0).id());
 
         assertEquals(fingerprint(release), fingerprint(certificate(remote, "release")));
+    }
+
+    @Test
+    void sign_withACacheThatOthersCanWrite_neitherReadsNorKeepsATime() throws Exception {
+        rig.admin().setPolicy(APPROVAL);
+        Path cache = folder.resolve("open-cache");
+        Cli exposed = remote.with("HALFKEY_CACHE", cache.toString());
+        exposed.run("gpg -bau release", "planted").failed(8, "is pending");
+        Files.writeString(Releases.children(cache.resolve("openpgp")).get(0), "2021-01-01T00:00:00Z");
+        Files.setPosixFilePermissions(cache, PosixFilePermissions.fromString("rwxrwxrwx"));
+
+        Cli.Result again = exposed.run("gpg -bau release", "planted");
+
+        again.failed(8, "only a run that waits");
+        assertFalse(again.errors().contains("5fee6600"), again.errors());
+        bob.approvals().forEach(request -> bob.deny(request.id()));
     }
 
     @Test

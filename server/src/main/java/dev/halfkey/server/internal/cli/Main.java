@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -47,6 +48,7 @@ import picocli.CommandLine.ScopeType;
             "damaged store."
         },
         synopsisSubcommandLabel = "COMMAND",
+        commandListHeading = "",
         subcommands = {
             RunCommand.class,
             StatusCommand.class,
@@ -155,6 +157,7 @@ public final class Main {
                 .registerConverter(Instant.class, Values::time)
                 .setParameterExceptionHandler((failure, unused) -> main.misused(failure))
                 .setExecutionExceptionHandler((failure, command, parsed) -> main.failed(failure));
+        line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, CommandGroups::byTask);
         line.getCommandSpec().version("halfkey-server " + release());
         Objects.requireNonNull(line.getSubcommands().get("run")).setDefaultValueProvider(RunCommand.defaults(main));
         int code;

@@ -35,11 +35,6 @@ public final class PeerBanTable {
         return BANS.find(sql, peer.bytes()).stream().map(PeerBanTable::read).findAny();
     }
 
-    /** Tells whether a server is banned. */
-    public static boolean isBanned(Sql sql, Pin peer) {
-        return find(sql, peer).filter(PeerBanTable::isInForce).isPresent();
-    }
-
     /** Tells whether a ban has not been lifted. */
     public static boolean isInForce(PeerBanRow ban) {
         return !ban.getReason().isEmpty();
