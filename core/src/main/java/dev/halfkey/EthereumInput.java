@@ -40,8 +40,7 @@ public final class EthereumInput {
     }
 
     /**
-     * Returns what is signed, under the names that a policy file uses. A field that does not apply is absent, and later
-     * releases may add fields.
+     * Returns what is signed. A field that does not apply is absent, and later releases may add fields.
      *
      * <p>Numbers are {@link java.math.BigInteger}s, and amounts of ether are in wei. Addresses and bytes are strings of
      * {@code 0x} and lower-case digits. The other values are strings, booleans, lists and maps.

@@ -83,7 +83,8 @@ final class CometBftCommand extends KeyCommand {
         List<String> servers = key.spec().parties().stream()
                 .filter(party -> !party.equals(KeySpec.LOCAL))
                 .toList();
-        int signing = servers.size() - KeyFacts.serversToStop(key.spec()) + 1;
+        // Under an honest majority, fewer parties can finish a signature than must begin it.
+        int signing = key.sharesToRecover() - (key.spec().parties().size() - servers.size());
         if (2 * signing <= servers.size()) {
             log.accept("Warning: a signature takes only " + signing + " of the key's " + servers.size() + " servers,"
                     + " which is no majority. The servers therefore cannot stop a second signer or an old state file"

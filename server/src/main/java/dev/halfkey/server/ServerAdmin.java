@@ -169,7 +169,7 @@ public final class ServerAdmin implements AutoCloseable {
 
     /**
      * Makes a user who has accepted a key its owner, under whose name the key is known from then on. The former owner
-     * stays a user, and grants that were not accepted end.
+     * stays a user, and grants that were not accepted end. If it is revoked, the others wait for confirmation.
      */
     public void setOwner(String client, String key, String user) {
         run(() -> new Ownership(control.store()).setOwner(client, key, user));
@@ -184,8 +184,8 @@ public final class ServerAdmin implements AutoCloseable {
     }
 
     /**
-     * Has the server give the client its own share of each generation, encrypted to the key's recovery key, which must
-     * have this id. The user can then rebuild the whole key without the server, and so beyond all its controls.
+     * Has the server give the key's owner its share of each generation, encrypted to the key's recovery key, which must
+     * have this id. The owner can then rebuild the whole key without the server, and so beyond all its controls.
      */
     public void escrow(String client, String key, String recoveryKeyId) {
         run(() -> new RecoveryControl(control.store()).escrow(client, key, recoveryKeyId));
@@ -362,7 +362,8 @@ public final class ServerAdmin implements AutoCloseable {
      *
      * @return how many keys it holds
      * @throws SigningException with {@code DAMAGED_STORE} if a share is damaged. The other keys are backed up all the
-     *     same, and a good copy of that share in the earlier backup is kept.
+     *     same, and a good copy of that share in the earlier backup is kept. A store that does not {@linkplain
+     *     #verifyAudit() verify} fails too, and is backed up only to a new file.
      */
     public long backup(Path file, char[] passphrase) {
         return call(() -> Backup.write(store, file, passphrase));

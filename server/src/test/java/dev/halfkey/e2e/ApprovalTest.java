@@ -132,7 +132,7 @@ class ApprovalTest {
     }
 
     @Test
-    void denial_holdsForEveryFormOfTheSignature_untilTheRuleLeavesItsApproverOut() {
+    void denial_holdsForEveryFormOfTheSignature_andUnderAnyRule_untilItsApproverIsRevoked() throws Exception {
         byte[] digest = Hash.SHA256.newDigest().digest(message);
         Executable asDigest = () -> key.signDigest(digest, Hash.SHA256);
         String id = pending();
@@ -151,9 +151,15 @@ class ApprovalTest {
         }
         assertEquals(Optional.empty(), listed(carol, undecided));
         pending(() -> key.derive("m/1").sign(message));
-        decision = Decision.requireApproval(List.of("carol"), 1);
+        Thread.sleep(1000);
+        for (Duration lifetime : List.of(Duration.ofSeconds(1), Duration.ofDays(1))) {
+            decision = Decision.requireApproval(List.of("carol"), 1, lifetime);
+            fails(ErrorCode.REFUSED, id + " was denied by bob", () -> key.sign(message));
+        }
+        rig.admin().revoke("bob");
         pending();
         assertDoesNotThrow(asDigest);
+        bob.enroll(rig.admin().invite("bob"));
     }
 
     @Test
@@ -309,9 +315,10 @@ class ApprovalTest {
         bob.approve(id);
         Backend.execute(rig.serverDir(), null, "UPDATE approvals SET tag = zeroblob(32) WHERE id = x'" + id + "'");
 
+        fails(ErrorCode.REFUSED, "changed without the master key", () -> key.sign(message));
+        assertEquals(1, rig.admin().acceptChanges().size());
         assertEquals(id, pending());
         assertEquals(List.of(), listed(bob, id).orElseThrow().approvedBy());
-        assertEquals(1, rig.admin().acceptChanges().size());
     }
 
     @Test

@@ -198,6 +198,47 @@ class GrantsTest {
     }
 
     @Test
+    void newOwner_inPlaceOfARevokedOne_mustConfirmItsGrants() {
+        SigningKey doubtful = share(ci);
+        SigningKey owned = share(bob);
+        rig.admin().revoke("alice");
+
+        rig.admin().setOwner("alice", name, "bob");
+
+        assertSigns(owned);
+        assertRefused("suspended", () -> doubtful.sign(MESSAGE));
+        bob.grant(name, ci.identity());
+        assertSigns(doubtful);
+        rig.admin().delayDeletion("bob", name, Duration.ZERO);
+        assertEquals(
+                "bob",
+                rig.admin().audit(AuditQuery.all().key(name).action("delay-delete")).get(0).client());
+        alice.enroll(rig.admin().invite("alice"));
+    }
+
+    @Test
+    void disabledKey_isNotAccepted() {
+        alice.grant(name, ci.identity());
+        rig.admin().disable("alice", name);
+
+        assertRefused("disabled", () -> ci.accept("alice/" + name, key.fingerprint()));
+
+        assertEquals(Map.of("ci", "waiting"), status().users());
+    }
+
+    @Test
+    void escrow_goesToNoUserButTheOwner() {
+        SigningClient user = rig.enrol("escrow");
+        user.recovery().createKey(folder.resolve("escrow.recovery"), RecoveryRig.MUST_COVER);
+        share(user);
+
+        Expect.error(
+                ErrorCode.NOT_FOUND,
+                () -> rig.admin().escrow("alice", name, user.recovery().keyId().orElseThrow()),
+                "Ask its owner");
+    }
+
+    @Test
     void editedGrant_liftsNoSuspension() {
         SigningKey granted = share(ci);
         alice.enroll(rig.admin().invite("alice"));

@@ -1,5 +1,10 @@
 package dev.halfkey.e2e;
 
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.halfkey.proto.wire.Request.BodyCase;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.proto.wire.Error;
 import static dev.halfkey.e2e.Signing.MESSAGE;
 import static dev.halfkey.e2e.Signing.assertSigns;
 import static dev.halfkey.testing.Expect.error;
@@ -143,6 +148,34 @@ class IdentityReplacementTest extends WithStolenServer {
 
         assertTrue(other.admin().audit().stream().anyMatch(row -> row.detail().contains("identity replaced")));
         assertEquals(1, client.key("k").generation());
+    }
+
+    @ParameterizedTest
+    @Tag("heavy")
+    @EnumSource(names = {"COMMIT", "RETIRE_PARENT"})
+    void resharingThatWasCutShort_endsWithTheRefreshAfterADealerIsReplaced(BodyCase lost) throws IOException {
+        start();
+        client.createKey("k", FROST);
+        ResharePlan plan = client.planReshare("k", ReshareSpec.of(FROST.parties(), 2));
+        stolen.admin().approvePlan(plan.text());
+        other.admin().approvePlan(plan.text());
+        Error.Builder refusal = Error.newBuilder().setCode(Error.Code.UNAVAILABLE);
+        try (Interceptor wire = new Interceptor(folder.resolve("home"), "b", other.serverDir())) {
+            wire.set((request, upstream) -> request.getBodyCase() == lost
+                    ? Response.newBuilder().setError(refusal).build()
+                    : upstream.send(request));
+            assertThrows(SigningException.class, () -> client.reshare("k", plan.text()));
+        }
+        client.changeAddress("b", other.server().address());
+        Rig fresh = replace(stolen, "fresh");
+        other.admin().replacePeer("a", fresh.server().pin(), stolen.server().pin());
+        client.replaceServerIdentity("a", token(fresh));
+
+        client.refresh("k");
+
+        assertEquals(3, client.key("k").generation());
+        assertEquals(List.of(), client.key("k").serversWithOldShares());
+        assertSigns(client.key("k"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.halfkey.e2e;
 
+import dev.halfkey.client.ResharePlan;
 import static dev.halfkey.e2e.Signing.P256;
 import static dev.halfkey.e2e.Signing.assertSigns;
 import static dev.halfkey.testing.Expect.error;
@@ -86,6 +87,23 @@ class RecoveryAfterReshareTest {
         loseShare();
         assertComesBackAsTwoOfThree();
         assertEquals(1, parentsRetired());
+    }
+
+    @Test
+    void serverThatLeftAndKeptItsShare_isAskedAgainAfterARefreshAndARecovery() throws IOException {
+        client.reshare(name, approvedPlan());
+        ResharePlan plan = client.planReshare(name, ReshareSpec.of(List.of("local", "s0"), 2));
+        dealer.approvePlan(plan.text());
+        cluster.wire(1).set((request, server) -> unavailable());
+        client.reshare(name, plan.text());
+        client.refresh(name);
+        assertEquals(List.of("s1"), client.key(name).serversWithOldShares());
+        loseShare();
+        assertEquals(2, cluster.rig(1).admin().key(Rig.CLIENT, name).generation());
+
+        client.recovery().recover(name, file);
+
+        error(ErrorCode.NOT_FOUND, () -> cluster.rig(1).admin().key(Rig.CLIENT, name));
     }
 
     @Test

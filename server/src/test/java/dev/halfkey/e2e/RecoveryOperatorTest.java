@@ -134,6 +134,20 @@ class RecoveryOperatorTest {
     }
 
     @Test
+    void escrow_endsWithTheRestoreOfABackupThatLacksIt() {
+        Path without = folder.resolve(user + ".backup");
+        admin.backup(without, PASSPHRASE);
+        admin.escrow(user, "k", home.recovery().keyId().orElseThrow());
+        servers.rig(1).admin().escrow(user, "k", home.recovery().keyId().orElseThrow());
+
+        List<String> notes = ServerAdmin.restore(servers.rig(0).serverDir(), null, without, PASSPHRASE);
+
+        assertTrue(notes.contains("Key " + user + "/k is no longer in escrow, as in the backup."), notes::toString);
+        cover();
+        assertFalse(home.recovery().isInEscrow("k"));
+    }
+
+    @Test
     void rowChangedWithoutTheMasterKey_allowsNothing_andIsReported(@TempDir Path elsewhere) {
         try (RecoveryRig own = new RecoveryRig(elsewhere, null)) {
             SigningClient client = own.newHome(user, 1);

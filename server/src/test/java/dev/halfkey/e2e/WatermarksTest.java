@@ -1,5 +1,11 @@
 package dev.halfkey.e2e;
 
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import org.junit.jupiter.api.function.Executable;
+import java.time.Duration;
+import dev.halfkey.client.ClientOptions;
+import dev.halfkey.proto.wire.Response;
+import dev.halfkey.proto.wire.Error;
 import static dev.halfkey.internal.cometbft.Position.PRECOMMIT;
 import static dev.halfkey.internal.cometbft.Position.PREVOTE;
 import static dev.halfkey.internal.cometbft.Position.PROPOSAL;
@@ -164,6 +170,36 @@ class WatermarksTest {
         refused(key, prevote(7, 2), RIVAL);
         signs(key, prevote(7, 1));
         signs(key, prevote(8, 1));
+    }
+
+    @Test
+    void resharing_pausesEveryUser_untilItsOwnerRefreshes_alsoUnderANewOwner() {
+        SigningKey owned = client.createKey("paused", ONE_SERVER);
+        SigningClient ci = cluster.rig(0).enrol("ci");
+        admin(0).approvePlan(client.planGrant("paused", ci.identity()).text());
+        client.grant("paused", ci.identity());
+        SigningKey granted = ci.accept("alice/paused", owned.fingerprint());
+        signs(granted, prevote(1, 1));
+        String plan = client.planReshare("paused", ReshareSpec.of(List.of("local", "s1"), 2))
+                .text();
+        admin(0).approvePlan(plan);
+        Error.Builder refusal = Error.newBuilder().setCode(Error.Code.REFUSED);
+        cluster.wire(1).set((request, server) -> request.hasNext()
+                ? Response.newBuilder().setError(refusal).build()
+                : server.send(request));
+        assertThrows(SigningException.class, () -> client.reshare("paused", plan));
+        cluster.wire(1).set(Interceptor.Rule.HONEST);
+        ClientOptions hasty = ClientOptions.defaults().withTimeout(Duration.ofSeconds(1));
+        SigningKey voter = cluster.rig(0).open(folder.resolve("s0/ci"), hasty).key("paused");
+        Executable vote = () -> signs(voter, prevote(2, 1));
+
+        Expect.error(ErrorCode.BUSY, vote, "is being reshared");
+        admin(0).setOwner(Rig.CLIENT, "paused", "ci");
+        Expect.error(ErrorCode.BUSY, vote, "is being reshared");
+
+        ci.refresh("paused");
+        signs(granted, prevote(2, 1));
+        signs(owned, prevote(3, 1));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.lifecycle;
 
+import java.util.List;
 import dev.halfkey.internal.lifecycle.Conflict.Reason;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
@@ -20,9 +21,6 @@ import java.util.function.UnaryOperator;
  * @param byId the generations of each sharing
  */
 public record Sharings(Map<ByteString, Generations> byId) {
-    /** A key that the server has never heard of. */
-    public static final Sharings NONE = new Sharings(Map.of());
-
     /** Copies the map. */
     public Sharings {
         byId = Map.copyOf(byId);
@@ -50,20 +48,6 @@ public record Sharings(Map<ByteString, Generations> byId) {
                                 .setGeneration(generation)
                                 .build()))
                 .findFirst();
-    }
-
-    /** Refuses a generation that does not sign: one that is not committed, or whose key has been reshared since. */
-    public void requireCurrent(KeyRef ref) {
-        of(ref.getKeyId()).requireCommitted(ref.getGeneration());
-        require(highestNumber(of(ref.getKeyId())) == highestNumber(), Reason.STALE);
-    }
-
-    /** Stores the share of a refresh as pending. */
-    public Sharings refresh(KeyRef parent, Generation child) {
-        requireCurrent(parent);
-        Sharings next = change(parent.getKeyId(), sharing -> sharing.prepare(parent.getGeneration(), child));
-        require(pending().isEmpty(), Reason.PENDING);
-        return next;
     }
 
     /**
@@ -98,15 +82,18 @@ public record Sharings(Map<ByteString, Generations> byId) {
         return next;
     }
 
-    /** A pending share goes too: it can no longer be needed, and would count towards a thief's old shares. */
+    /**
+     * A pending share goes too: it can no longer be needed, and would count towards a thief's old shares. That holds
+     * for any refresh of a sharing that ends, whatever its number.
+     */
     private static Generations without(Generations sharing, long number) {
+        List<Generation> kept = sharing.committed().stream()
+                .filter(generation -> generation.getNumber() >= number)
+                .toList();
+        boolean ends = kept.isEmpty() && !sharing.committed().isEmpty();
         Generation pending = sharing.pending();
         return new Generations(
-                sharing.committed().stream()
-                        .filter(generation -> generation.getNumber() >= number)
-                        .toList(),
-                pending == null || pending.getNumber() < number ? null : pending,
-                sharing.fenced());
+                kept, pending == null || ends || pending.getNumber() < number ? null : pending, sharing.fenced());
     }
 
     private long highestNumber() {

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.plan;
 
+import java.time.Duration;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.identity.Pin;
@@ -45,6 +46,9 @@ public record Plan(
         List<Requester> requesters,
         ByteString recoveryKey,
         long expiresMillis) {
+    /** How long a plan can be started. */
+    public static final Duration LIFE = Duration.ofDays(7);
+
     private static final ByteString ALIAS_LABEL = ByteString.copyFromUtf8("halfkey generation alias 1");
 
     /** Copies the lists. */

@@ -57,6 +57,14 @@ public abstract class Round<T> {
     }
 
     /**
+     * Tells whether the message that leads to this round is a server's consent, with which others can finish the
+     * signature without it. A server then makes every check of a signature before it sends that message.
+     */
+    public boolean followsConsent() {
+        return false;
+    }
+
+    /**
      * Tells whether a peer has seen if its guesses at this side's secret were right, in a setup that has yet to end. A
      * peer that was wrong must abandon the setup, so a server limits how often a run is left at such a round.
      */

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.recovery;
 
+import dev.halfkey.proto.store.HeldHandover;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.grant.ShareEncryption;
 import dev.halfkey.internal.identity.Identity;
@@ -31,6 +32,9 @@ public final class ShareBackup {
     /** Above the largest backup, which is that of a resharing to 32 parties on P-521. */
     static final int MAX_BYTES = 96 << 10;
 
+    /** More than the box's encryption, the signature and their framing add. */
+    private static final int OVERHEAD_BYTES = 512;
+
     /** A client that holds a share is the first party of every roster. */
     static final int CLIENT_PARTY = 0;
 
@@ -56,7 +60,8 @@ public final class ShareBackup {
             content.setRows(encryption(info, subject, recovery).encrypt(x.get(), random));
         }
         ByteString rest = info.suite().withSecret(newest.getShare(), ByteString.EMPTY);
-        return sign(content.setBox(seal(forBox(key, rest), recovery, random)).build(), held);
+        KeyRecord boxed = forBox(key, rest, MAX_BYTES - OVERHEAD_BYTES - content.build().getSerializedSize());
+        return sign(content.setBox(seal(boxed, recovery, random)).build(), held);
     }
 
     /** Checks, against a server's own share, that the recovery key can decrypt the client's. */
@@ -142,13 +147,13 @@ public final class ShareBackup {
     }
 
     /** Leaves out certificates and aliases, which change without a new generation. */
-    private static KeyRecord forBox(KeyRecord key, ByteString shareLessSecret) {
+    private static KeyRecord forBox(KeyRecord key, ByteString shareLessSecret, int room) {
         KeyRecord.Builder boxed = KeyRecord.newBuilder();
         // With its first generation, a resharing's evidence lets the new home retire the shares before it.
         if (key.hasHandover() && key.getGenerationsCount() == 1) {
             boxed.setHandover(key.getHandover());
         }
-        return boxed.setName(key.getName())
+        boxed.setName(key.getName())
                 .addGenerations(HeldGeneration.newBuilder().setShare(shareLessSecret))
                 .setPartyIdentity(key.getPartyIdentity())
                 .setImported(key.getImported())
@@ -156,8 +161,14 @@ public final class ShareBackup {
                 .setOrigin(key.getOrigin())
                 .setKeyId(key.getKeyId())
                 .setOwner(key.getOwner())
-                .setGranted(key.getGranted())
-                .build();
+                .setGranted(key.getGranted());
+        // The new home must go on asking the servers that have yet to erase their old shares.
+        for (HeldHandover handover : key.getUnretiredList()) {
+            if (boxed.addUnretired(handover).build().getSerializedSize() > room) {
+                boxed.removeUnretired(boxed.getUnretiredCount() - 1);
+            }
+        }
+        return boxed.build();
     }
 
     private static ShareBackupContent signedContent(ByteString backup, RecoveryPublicKey recovery) throws Abort {

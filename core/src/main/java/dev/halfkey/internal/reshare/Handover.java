@@ -1,5 +1,7 @@
 package dev.halfkey.internal.reshare;
 
+import java.util.stream.Stream;
+import java.util.function.Function;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.Pin;
@@ -36,15 +38,29 @@ public final class Handover {
      */
     public static void check(Plan plan, Replacements replacements, ByteString evidence, ByteString committed)
             throws Abort {
-        List<Pin> dealers =
-                plan.dealerPins().stream().map(replacements::current).toList();
+        checkSigned(plan, pin -> Stream.of(replacements.current(pin)), evidence, committed);
+    }
+
+    /**
+     * Does the same, and also accepts what a server signed before its identity was replaced. The thief of that identity
+     * can sign too, so this is only for a party that has itself committed the plan's new sharing, and keeps it.
+     */
+    public static void checkAsNewParty(Plan plan, Replacements replacements, ByteString evidence, ByteString committed)
+            throws Abort {
+        checkSigned(plan, replacements::all, evidence, committed);
+    }
+
+    private static void checkSigned(
+            Plan plan, Function<Pin, Stream<Pin>> identities, ByteString evidence, ByteString committed) throws Abort {
+        List<Pin> dealers = plan.dealerPins();
         int runBytes = evidence.size() - dealers.size() * SIGNATURE_BYTES;
         MessageCheck.LENGTH.require(runBytes > 0);
         ByteString statement = RedealingTerms.statement(plan, evidence.substring(0, runBytes));
-        requireSigned(ReshareCheck.HANDOVER_DEALT, dealers, statement.toByteArray(), evidence.substring(runBytes));
+        requireSigned(ReshareCheck.HANDOVER_DEALT, dealers, identities, statement.toByteArray(), evidence.substring(runBytes));
         requireSigned(
                 ReshareCheck.HANDOVER_COMMITTED,
-                plan.child().roster().replaced(replacements).parties(),
+                plan.child().roster().parties(),
+ identities,
                 committed(plan.child().group(), statement),
                 committed);
     }
@@ -57,12 +73,12 @@ public final class Handover {
                 .toList()));
     }
 
-    private static void requireSigned(Check check, List<Pin> signers, byte[] message, ByteString signatures)
+    private static void requireSigned(Check check, List<Pin> signers, Function<Pin, Stream<Pin>> identities, byte[] message, ByteString signatures)
             throws Abort {
         MessageCheck.LENGTH.require(signatures.size() == signers.size() * SIGNATURE_BYTES);
         for (int i = 0; i < signers.size(); i++) {
-            check.require(signers.get(i)
-                    .signed(message, signatures.substring(i * SIGNATURE_BYTES, (i + 1) * SIGNATURE_BYTES)));
+            ByteString signature = signatures.substring(i * SIGNATURE_BYTES, (i + 1) * SIGNATURE_BYTES);
+            check.require(identities.apply(signers.get(i)).anyMatch(pin -> pin.signed(message, signature)));
         }
     }
 

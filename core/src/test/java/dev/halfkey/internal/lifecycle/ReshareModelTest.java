@@ -67,9 +67,17 @@ class ReshareModelTest {
         }
 
         Sharings prepare(Sharings server) {
-            return this == REFRESH
-                    ? server.refresh(FIRST.ref, generation)
-                    : server.reshare(ref, other -> other.getGeneration().getNumber() < generation.getNumber());
+            if (this != REFRESH) {
+                return server.reshare(ref, other -> other.getGeneration().getNumber() < generation.getNumber());
+            }
+            // A server refreshes no sharing that is replaced, and none while another is pending.
+            if (server.pending().isPresent()
+                    || server.byId().entrySet().stream()
+                            .anyMatch(other -> !other.getKey().equals(sharing)
+                                    && !other.getValue().isEmpty())) {
+                throw new Conflict(Conflict.Reason.STALE);
+            }
+            return server.change(sharing, held -> held.prepare(FIRST.generation, generation));
         }
     }
 
@@ -204,9 +212,9 @@ class ReshareModelTest {
 
     private static Set<World> explore(List<Run> runs, Shortcut shortcut) {
         Generation first = Run.FIRST.generation;
-        Sharings created = Sharings.NONE.change(
+        Sharings created = SharingsTest.NONE.change(
                 Run.FIRST.sharing, sharing -> sharing.prepare(null, first).commit(first, false));
-        World start = new World(Set.of(Run.FIRST), List.of(created, created, Sharings.NONE), Set.of());
+        World start = new World(Set.of(Run.FIRST), List.of(created, created, SharingsTest.NONE), Set.of());
 
         Set<World> seen = new HashSet<>(Set.of(start));
         Deque<World> open = new ArrayDeque<>(seen);
@@ -262,7 +270,7 @@ class ReshareModelTest {
             next.add(world.server(
                     i,
                     server -> shortcut == Shortcut.RETIRE_ERASES_NEWER_SHARINGS
-                            ? Sharings.NONE.change(run.sharing, none -> server.of(run.sharing))
+                            ? SharingsTest.NONE.change(run.sharing, none -> server.of(run.sharing))
                             : server.retireBelow(run.generation.getNumber())));
         }
         return next.stream();

@@ -1,5 +1,6 @@
 package dev.halfkey.internal.lifecycle;
 
+import java.util.Map;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -15,8 +16,9 @@ class SharingsTest {
     private static final KeyRef FIRST = ref("old", 1);
     private static final KeyRef REFRESH = ref("old", 2);
     private static final KeyRef CHILD = ref("new", 3);
-    private static final Sharings CREATED = commit(Sharings.NONE.reshare(FIRST, none -> false), FIRST);
-    private static final Sharings REFRESHING = CREATED.refresh(FIRST, REFRESH.getGeneration());
+    static final Sharings NONE = new Sharings(Map.of());
+    private static final Sharings CREATED = commit(NONE.reshare(FIRST, none -> false), FIRST);
+    private static final Sharings REFRESHING = refresh(CREATED);
     private static final Sharings PREPARED = CREATED.reshare(CHILD, none -> false);
     private static final Sharings RESHARED = commit(PREPARED, CHILD);
 
@@ -30,7 +32,7 @@ class SharingsTest {
 
         assertEquals(Optional.of(CHILD), replaced.pending());
         refused(Reason.NOT_PENDING, () -> commit(replaced, REFRESH));
-        refused(Reason.FENCED, () -> replaced.refresh(FIRST, REFRESH.getGeneration()));
+        refused(Reason.FENCED, () -> refresh(replaced));
     }
 
     @Test
@@ -40,20 +42,16 @@ class SharingsTest {
     }
 
     @Test
-    void oldSharing_signsUntilCommit_andIsNotRefreshedMeanwhile() {
-        PREPARED.requireCurrent(FIRST);
-        refused(Reason.PENDING, () -> PREPARED.refresh(FIRST, REFRESH.getGeneration()));
-
-        RESHARED.requireCurrent(CHILD);
-        refused(Reason.STALE, () -> RESHARED.requireCurrent(FIRST));
-        refused(Reason.STALE, () -> RESHARED.refresh(FIRST, REFRESH.getGeneration()));
-    }
-
-    @Test
     void retireBelow_erasesOlderSharesOnly() {
         assertTrue(REFRESHING.retireBelow(3).of(FIRST.getKeyId()).isEmpty());
-        assertEquals(Optional.of(REFRESH), REFRESHING.retireBelow(2).pending());
-        assertEquals(commit(Sharings.NONE.reshare(CHILD, none -> false), CHILD), RESHARED.retireBelow(3));
+        assertTrue(REFRESHING.retireBelow(2).of(FIRST.getKeyId()).isEmpty());
+        assertEquals(Optional.of(CHILD), PREPARED.retireBelow(2).pending());
+        assertEquals(commit(NONE.reshare(CHILD, none -> false), CHILD), RESHARED.retireBelow(3));
+    }
+
+    private static Sharings refresh(Sharings state) {
+        return state.change(
+                FIRST.getKeyId(), sharing -> sharing.prepare(FIRST.getGeneration(), REFRESH.getGeneration()));
     }
 
     private static Sharings commit(Sharings state, KeyRef ref) {

@@ -68,7 +68,7 @@ final class Handovers {
         answers.responses().values().forEach(response -> signatures.add(response.getCommitted()));
         ByteString committed = ByteString.copyFrom(signatures);
         try {
-            Handover.check(plan, requests.replacements(), handover.getEvidence(), committed);
+            Handover.checkAsNewParty(plan, requests.replacements(), handover.getEvidence(), committed);
         } catch (Abort abort) {
             throw Failure.of(
                     ErrorCode.ABORTED,

@@ -39,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 /** Works out the plan of a resharing from the home and from what the servers report. It changes nothing. */
 public final class Planner {
     private static final ByteString NEWCOMER_LABEL = ByteString.copyFromUtf8("halfkey party identity 1");
-    private static final Duration LIFETIME = Duration.ofDays(7);
 
     /** A server that reported a far higher generation than the parent could otherwise use up all the numbers. */
     private static final long MAX_NUMBERS_SKIPPED = 1 << 20;
@@ -126,7 +125,7 @@ public final class Planner {
                 nextNumber(parent.report(), key, reports),
                 requesters(old.roster(), dealers),
                 keyring.publicRecoveryKey(key),
-                System.currentTimeMillis() + LIFETIME.toMillis());
+                System.currentTimeMillis() + Plan.LIFE.toMillis());
         // This makes every check that a server will make of the plan by itself.
         return Plans.decode(plan.encode());
     }

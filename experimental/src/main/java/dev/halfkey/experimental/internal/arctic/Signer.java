@@ -50,6 +50,11 @@ final class Signer extends Turn<Ticket.Signed> {
         }
 
         @Override
+        public boolean followsConsent() {
+            return true;
+        }
+
+        @Override
         protected Step<Ticket.Signed> advance(ByteString list) throws Abort {
             try {
                 Scalar z = signing.signatureShare(k, signing.open(read(list)));

@@ -59,6 +59,11 @@ final class ServerPresignature implements Presigning.OnServer {
         }
 
         @Override
+        public boolean followsConsent() {
+            return true;
+        }
+
+        @Override
         protected Step<Ticket.Signed> advance(ByteString message) throws Abort {
             try {
                 NavigableMap<Integer, ByteString> votes = BatchItems.decode(message);

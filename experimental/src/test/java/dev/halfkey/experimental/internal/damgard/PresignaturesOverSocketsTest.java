@@ -1,5 +1,8 @@
 package dev.halfkey.experimental.internal.damgard;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.halfkey.proto.wire.Error;
+import dev.halfkey.server.ServerAdmin;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.halfkey.Curve;
@@ -146,6 +149,30 @@ class PresignaturesOverSocketsTest {
         deployment.server(2).admin().disable(Deployment.CLIENT, "key");
         Expect.error(ErrorCode.REFUSED, () -> key.sign(MESSAGE), "Too few servers");
         assertEquals(1, signed(3));
+    }
+
+    @Test
+    void aServerThatRefuses_castsNoVote() {
+        SigningKey key = create(FOUR);
+        ServerAdmin admin = deployment.server(0).admin();
+        List<Error.Code> answers = new CopyOnWriteArrayList<>();
+        first.set((request, server) -> {
+            Response answer = server.send(request);
+            if (request.hasSign()) {
+                answers.add(answer.getError().getCode());
+            }
+            return answer;
+        });
+        key.presign(1);
+        admin.limit(Deployment.CLIENT, "key", 0);
+        assertSigns(key);
+
+        admin.removeLimit(Deployment.CLIENT, "key");
+        key.presign(1);
+        admin.revoke(Deployment.CLIENT);
+        assertSigns(key);
+
+        assertEquals(List.of(Error.Code.REFUSED, Error.Code.REFUSED), answers);
     }
 
     private SigningKey create(List<String> parties) {

@@ -1,5 +1,7 @@
 package dev.halfkey.server.internal.admin;
 
+import dev.halfkey.server.internal.store.RowTag;
+import java.nio.file.Files;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
@@ -58,6 +60,7 @@ public final class Backup {
     private final List<SharingRow> damaged = new ArrayList<>();
     private final List<SharingRow> withoutGoodCopy = new ArrayList<>();
     private ByteString fingerprint = ByteString.EMPTY;
+    private List<String> problems = List.of();
     private long keys;
 
     private Backup(Store store, Path file, char[] passphrase) {
@@ -66,7 +69,7 @@ public final class Backup {
         this.earlier = new EarlierBackup(file, passphrase);
     }
 
-    /** Writes the file, and returns how many keys it holds. If a share is damaged, it fails after writing the file. */
+    /** Writes the file, and returns how many keys it holds. If anything is damaged, it fails after writing it. */
     public static long write(Store store, Path file, char[] passphrase) {
         Backup backup = new Backup(store, file, passphrase);
         backup.earlier.requireReplaceable(store);
@@ -93,6 +96,9 @@ public final class Backup {
                                 ? ", which keeps its good copy of each damaged share. Restore it to repair them."
                                 : ", which lacks a good copy of at least one damaged share. Keep the older backups,"
                                         + " and restore one from before the damage."));
+        if (!backup.problems.isEmpty()) {
+            throw backup.unverified("The backup in " + file + " has those rows too, so keep the older backups.");
+        }
         return backup.keys;
     }
 
@@ -136,12 +142,16 @@ public final class Backup {
         addDamagedKeys(sql, writer);
         ApprovalBackup.read(sql, page -> writer.add(BackupChunk.newBuilder().addAllApprovals(page)));
         addAudit(sql, writer, head.getCreatedMillis());
+        if (!problems.isEmpty() && damaged.isEmpty() && Files.exists(file)) {
+            throw unverified("No backup was written, because " + file + " may be from before that. Keep it, and choose"
+                    + " another file.");
+        }
         writer.add(BackupChunk.newBuilder().setLast(true));
         return keys;
     }
 
     /** A restore tags every row anew, so the backup must say if the store did not verify. */
-    private static void addAudit(Sql sql, BackupFile.Writer writer, long millis) {
+    private void addAudit(Sql sql, BackupFile.Writer writer, long millis) {
         BackupChunk.Builder chunk = BackupChunk.newBuilder();
         AuditStart start = AuditStartTable.get(sql);
         if (start.getLastId() > 0) {
@@ -151,7 +161,7 @@ public final class Backup {
             writer.add(chunk.addAllAudit(page));
             chunk.clear();
         });
-        List<String> problems = AuditProof.problems(sql);
+        problems = AuditProof.problems(sql);
         if (!problems.isEmpty()) {
             writer.add(chunk.addAudit(AuditRow.newBuilder()
                     .setMillis(millis)
@@ -160,6 +170,12 @@ public final class Backup {
                     .setOrigin(AuditOrigin.DAMAGE_NOTE)
                     .setDetail("The store did not verify when it was backed up. " + String.join(" ", problems))));
         }
+    }
+
+    private SigningException unverified(String outcome) {
+        return new SigningException(
+                ErrorCode.DAMAGED_STORE,
+                "The store does not verify. " + String.join(" ", problems) + " " + outcome + " " + RowTag.WAY_OUT);
     }
 
     /**

@@ -67,7 +67,7 @@ final class GrantMerge {
                 .ifPresent(live -> {
                     mergeGrant(sql, live, saved);
                     mergeDelay(sql, live, saved.getDeletionDelayMillis(), notes);
-                    RecoveryKeyMerge.merge(sql, saved);
+                    RecoveryKeyMerge.merge(sql, saved, notes);
                 });
     }
 

@@ -28,6 +28,10 @@ final class KeyMerge {
     private final Sql sql;
     private final ShareSealer vault;
     private final SharingRow saved;
+
+    /** What a key that is here takes from the backup. A row that had been changed can only disable it. */
+    private final KeyControls savedControls;
+
     private final List<GenerationRow> savedRows;
     private final SharingId id;
     private final KeyId keyId;
@@ -37,6 +41,9 @@ final class KeyMerge {
         this.sql = sql;
         this.vault = vault;
         this.saved = key.getKey();
+        this.savedControls = saved.getControls().getTampered()
+                ? KeyControls.newBuilder().setDisabled(true).build()
+                : saved.getControls();
         this.savedRows = key.getGenerationsList();
         this.id = SharingId.of(saved);
         this.keyId = KeyId.of(saved);
@@ -75,7 +82,7 @@ final class KeyMerge {
                 mergeReplaced(live);
             }
         }
-        KeyTable.markUnlogged(sql, keyId, saved.getControls().getUnlogged());
+        KeyTable.markUnlogged(sql, keyId, savedControls.getUnlogged());
         savedRows.forEach(this::repair);
         mergeGenerations();
     }
@@ -130,8 +137,7 @@ final class KeyMerge {
 
     /** A backup from after an unlock already counts the failures behind the lock here, which must not count twice. */
     private KeyControls afterLaterUnlock(KeyControls live) {
-        KeyControls later = saved.getControls();
-        if (later.getUnlocks() <= live.getUnlocks() || later.getMinEpoch() < live.getEpoch()) {
+        if (savedControls.getUnlocks() <= live.getUnlocks() || savedControls.getMinEpoch() < live.getEpoch()) {
             return live;
         }
         return live.toBuilder()
@@ -142,15 +148,15 @@ final class KeyMerge {
     }
 
     private void mergeControls(KeyControls live) {
-        KeyControls merged = LockoutRules.merge(live, saved.getControls()).toBuilder()
-                .setUsage(Usage.merge(Usage.of(live), Usage.of(saved.getControls()))
+        KeyControls merged = LockoutRules.merge(live, savedControls).toBuilder()
+                .setUsage(Usage.merge(Usage.of(live), Usage.of(savedControls))
                         .toByteString())
                 .build();
-        KeyTable.setControls(sql, keyId, KeyWatermarks.raise(merged, KeyWatermarks.of(saved.getControls())));
-        if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(saved.getControls())) {
+        KeyTable.setControls(sql, keyId, KeyWatermarks.raise(merged, KeyWatermarks.of(savedControls)));
+        if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(savedControls)) {
             note("stays locked.");
         }
-        if (live.getDisabled() != saved.getControls().getDisabled()) {
+        if (live.getDisabled() != savedControls.getDisabled()) {
             note(live.getDisabled() ? "stays disabled." : "is disabled again, as in the backup.");
         }
         if (merged.hasPerHour() && !live.hasPerHour()) {

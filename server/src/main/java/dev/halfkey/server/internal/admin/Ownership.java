@@ -1,5 +1,8 @@
 package dev.halfkey.server.internal.admin;
 
+import dev.halfkey.server.internal.runtime.ClientSharings;
+import dev.halfkey.server.internal.store.KeyWatermarks;
+import dev.halfkey.internal.cometbft.Watermarks;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Wire;
@@ -61,9 +64,13 @@ public record Ownership(Store store) {
         });
     }
 
-    /** The grants that were in force pass to the new owner. Those that were suspended wait for its confirmation. */
+    /**
+     * The grants that were in force pass to the new owner. Those that were suspended wait for its confirmation, and so
+     * do those of a revoked owner, which a thief may have made.
+     */
     private static void changeOwner(Sql sql, SharingRow key, String owner) {
         ByteString ownerPin = Grants.pinOf(sql, owner);
+        boolean revoked = isRevoked(sql, key.getOwner());
         for (SharingRow sharing : SharingTable.of(sql, KeyId.of(key))) {
             GrantRow.Builder grant = Grants.find(sql, sharing).orElse(GrantRow.getDefaultInstance()).toBuilder();
             if (Grants.isOwners(sharing)) {
@@ -72,11 +79,33 @@ public record Ownership(Store store) {
             if (!grant.getOffer().isEmpty()) {
                 // The sealed share opens only under the former owner's name.
                 Grants.end(sql, sharing);
-            } else if (Grants.state(sql, sharing) == Grants.State.ACTIVE) {
+            } else if (Grants.state(sql, sharing) == Grants.State.ACTIVE
+                    && (!revoked || Grants.isOwners(sharing) || sharing.getClient().equals(owner))) {
                 Grants.put(sql, sharing, grant.setOwnerPin(ownerPin));
             }
         }
+        keepVotesPaused(sql, key, owner);
         KeyTable.setOwner(sql, KeyId.of(key), owner, key.getKeyName());
+    }
+
+    /** Whether a resharing has paused a validator is recorded by the owner's generation, so it must be renumbered. */
+    private static void keepVotesPaused(Sql sql, SharingRow key, String owner) {
+        KeyId id = KeyId.of(key);
+        Watermarks marks = KeyWatermarks.of(key.getControls());
+        boolean paused = ClientSharings.read(sql, id, key.getOwner()).newest()
+                <= marks.stored().getDealtGeneration();
+        Watermarks renumbered = marks.withDealtGeneration(
+                paused ? ClientSharings.read(sql, id, owner).newest() : 0);
+        KeyTable.setControls(
+                sql,
+                id,
+                key.getControls().toBuilder()
+                        .setWatermarks(renumbered.stored().toByteString())
+                        .build());
+    }
+
+    private static boolean isRevoked(Sql sql, String client) {
+        return ClientTable.find(sql, client).filter(ClientRow::getRevoked).isPresent();
     }
 
     private static void checkNewOwner(Sql sql, SharingRow key, String user) {
@@ -93,7 +122,7 @@ public record Ownership(Store store) {
                     user + " holds no share of " + name + ". Its owner must grant it, and " + user
                             + " must accept it.");
         }
-        if (ClientTable.find(sql, user).filter(ClientRow::getRevoked).isPresent()) {
+        if (isRevoked(sql, user)) {
             throw Control.bad("The client " + user + " is revoked. Invite it again, or choose another user.");
         }
         if (SharingTable.named(sql, user, key.getKeyName())

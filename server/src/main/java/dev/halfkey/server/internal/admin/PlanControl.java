@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.admin;
 
+import java.time.Duration;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.Plans;
@@ -24,6 +25,8 @@ import dev.halfkey.shaded.protobuf.ByteString;
 
 /** An operator's approval of a plan, without which this server deals no share and replaces no recovery key. */
 public record PlanControl(Store store) {
+    private static final Duration CLOCK_SLACK = Duration.ofDays(1);
+
     /** Checks a plan against the server's records, and returns its fields as text. */
     public String describe(String text) {
         if (RecoveryPlan.isIn(text)) {
@@ -75,6 +78,11 @@ public record PlanControl(Store store) {
                 .orElseThrow(() -> Control.bad("This server does not deal in the plan, so it has nothing to approve."
                         + " Check the server's folder."));
         requireEnrolled(sql, requester.getName(), new Pin(requester.getPin()));
+        // The client wrote the plan, and must not be able to make an approval last for ever.
+        if (plan.expiresMillis() > sql.now() + Plan.LIFE.plus(CLOCK_SLACK).toMillis()) {
+            throw Control.bad("The plan lasts over " + Plan.LIFE.toDays() + " days. Check the clock of the key's owner,"
+                    + " and ask for a new plan.");
+        }
         try {
             PlannedKey key = PlannedKey.read(sql, store, plan, requester.getName());
             key.requireRunnable(sql.now());

@@ -56,19 +56,20 @@ public record RecoveryControl(Store store) {
     }
 
     /**
-     * Has the server give its share of each generation to the client, encrypted to a recovery key that the key has. The
+     * Has the server give its share of each generation to the owner, encrypted to a recovery key that the key has. The
      * operator names that key, since a thief of the client could have chosen the one on record.
      */
     public void escrow(String client, String name, String recoveryKeyId) {
         store.database().change(Scope.ALL, sql -> {
             SharingRow key = Control.find(sql, client, name);
             List<RecoveryKeyTable.Row> rows = rowsOf(sql, key).stream()
+                    .filter(row -> row.sharing().client().equals(key.getOwner()))
                     .filter(row -> row.key().id().equalsIgnoreCase(recoveryKeyId.strip()))
                     .toList();
             if (rows.isEmpty()) {
                 throw new SigningException(
                         ErrorCode.NOT_FOUND,
-                        Grants.fullName(key) + " has no recovery key with that id. Ask its user for the 32 hex digits"
+                        Grants.fullName(key) + " has no recovery key with that id. Ask its owner for the 32 hex digits"
                                 + " that 'halfkey show' prints.");
             }
             rows.forEach(row -> RecoveryKeyTable.setEscrow(sql, row, true));

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.admin;
 
+import java.util.List;
 import dev.halfkey.internal.recovery.RecoveryPublicKey;
 import dev.halfkey.internal.recovery.ShareBackup;
 import dev.halfkey.proto.server.BackupKey;
@@ -23,7 +24,7 @@ final class RecoveryKeyMerge {
     }
 
     /** Keeps the later recovery key, since the earlier may have been stolen, and the last whole backup for it. */
-    static void merge(Sql sql, BackupKey saved) {
+    static void merge(Sql sql, BackupKey saved, List<String> notes) {
         if (saved.getRecoveryKey().isEmpty()) {
             return;
         }
@@ -32,6 +33,10 @@ final class RecoveryKeyMerge {
         if (live == null || live.setMillis() < saved.getRecoveryKeyMillis()) {
             RecoveryKeyTable.set(sql, id, saved.getRecoveryKey(), saved.getRecoveryKeyMillis());
             RecoveryKeyTable.setEscrow(sql, RecoveryKeyTable.find(sql, id).orElseThrow(), saved.getEscrow());
+        } else if (live.escrow() && !saved.getEscrow() && live.publicKey().equals(saved.getRecoveryKey())) {
+            // Neither side knows which of them is later, and a share that has been given cannot be taken back.
+            RecoveryKeyTable.setEscrow(sql, live, false);
+            notes.add("Key " + DamagedKeys.name(saved.getKey()) + " is no longer in escrow, as in the backup.");
         }
         RecoveryPublicKey key = RecoveryKeyTable.find(sql, id).orElseThrow().key();
         GenerationTable.of(sql, id).stream()

@@ -205,6 +205,9 @@ public final class Restore {
             }
         }
         mergeAudit(sql, chunk);
+        chunk.getAuditList().stream()
+                .filter(row -> row.getOrigin() == AuditOrigin.DAMAGE_NOTE)
+                .forEach(row -> notes.add(row.getDetail() + " Run 'halfkey-server audit --verify'."));
         return notes;
     }
 

@@ -57,7 +57,7 @@ public record Rotation(Store store) {
         List<String> damaged = new ArrayList<>();
         Pages.sharings(
                 store.database(), page -> damaged.addAll(store.database().write(Scope.ALL, sql -> reseal(sql, page))));
-        store.keyFile().exclusively(() -> retire(target));
+        boolean erased = store.keyFile().exclusively(() -> retire(target));
         store.database().change(Scope.of(""), sql -> Control.record(sql, "rotate", "", "master key"));
         store.database().scrub();
         DamagedKeys.report(
@@ -65,6 +65,13 @@ public record Rotation(Store store) {
                 "Every other share is under the new master key. An old key stays in "
                         + store.keyFile().path()
                         + " while a damaged share is under it: restore a backup to repair that, then rotate again.");
+        if (!erased) {
+            throw new SigningException(
+                    ErrorCode.DAMAGED_STORE,
+                    "Every key's share is under the new master key, but an old key stays in " + store.keyFile().path()
+                            + ", because the database has a share that belongs to no key. Run 'halfkey-server audit"
+                            + " --verify', and then restore a backup into a new folder.");
+        }
         return !ShareSealer.idOf(target).equals(before);
     }
 
@@ -107,6 +114,7 @@ public record Rotation(Store store) {
         return List.copyOf(damaged);
     }
 
+    /** Erases the keys before this one that seal nothing, and tells whether that was all of them. */
     private boolean retire(ByteString target) {
         if (!store.database().read(sql -> isFinished(sql, target))) {
             throw new SigningException(
@@ -128,7 +136,7 @@ public record Rotation(Store store) {
                         .clearMasterKeys()
                         .addAllMasterKeys(kept)
                         .build());
-        return true;
+        return kept.indexOf(target) == 0;
     }
 
     /** Tells whether a master key seals new shares, and every share that is not damaged. */

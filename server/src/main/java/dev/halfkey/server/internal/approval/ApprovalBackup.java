@@ -34,13 +34,22 @@ public final class ApprovalBackup {
         }
     }
 
-    /** Adds a request, unless it has expired or the store has it. */
+    /** Adds a request that has not expired. If the store has it, it takes only the denials. */
     public static void merge(Sql sql, BackupApproval saved) {
         ApprovalState state = saved.getState();
-        if (state.getExpiresMillis() > sql.now()
-                && ApprovalTable.find(sql, state.getId()).isEmpty()) {
+        if (state.getExpiresMillis() <= sql.now()) {
+            return;
+        }
+        ApprovalState live = ApprovalTable.find(sql, state.getId()).orElse(null);
+        if (live == null) {
             ApprovalTable.remove(sql, state.getId());
             ApprovalTable.insert(sql, state, saved.getSubject());
+            return;
         }
+        ApprovalState.Builder merged = live.toBuilder();
+        state.getDenialsList().stream()
+                .filter(denial -> !live.getDenialsList().contains(denial))
+                .forEach(merged::addDenials);
+        ApprovalTable.update(sql, merged.build());
     }
 }

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.approval;
 
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.internal.codec.ApprovalHashes;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.ApprovalState;
@@ -140,6 +141,8 @@ public final class ApprovalRequests {
     private Found store(Sql sql, Asked asked) {
         ApprovalState known = find(sql, asked).orElse(null);
         if (known == null) {
+            // A request that is too old for the present rule may still be denied.
+            ApprovalTable.find(sql, asked.id()).ifPresent(earlier -> Denial.requireNone(sql, earlier));
             return found(sql, open(sql, asked), true);
         }
         ApprovalState updated =
@@ -150,6 +153,9 @@ public final class ApprovalRequests {
 
     private ApprovalState open(Sql sql, Asked asked) {
         ApprovalSubject subject = asked.subject();
+        ApprovalTable.change(sql, asked.id()).ifPresent(change -> {
+            throw new Refusal(Code.REFUSED, change + " " + RowTag.WAY_OUT);
+        });
         ApprovalTable.remove(sql, asked.id());
         ApprovalTable.removeExpired(sql, subject.getClient());
         requireRoom(ApprovalTable.usage(sql, subject.getClient()), subject);

@@ -8,13 +8,13 @@ import picocli.CommandLine.Option;
 @Command(
         name = "escrow",
         description = {
-            "Lets a key's user rebuild it without this server.",
-            "The client then gets this server's share of each generation, encrypted to the user's recovery key. With"
-                    + " that key, the user is beyond this server's limits, audit and revocation."
+            "Lets a key's owner rebuild it without this server.",
+            "The owner then gets this server's share of each generation, encrypted to their recovery key. With"
+                    + " that key, the owner is beyond this server's limits, audit and revocation."
         },
         footer = "  halfkey-server escrow alice/release --to 5f0c6d2e9b7a41388c1de04f6a92b357")
 final class EscrowCommand extends KeyCommands.Change {
-    @Option(names = "--to", paramLabel = "ID", description = "The recovery key's id. Get it from the user.")
+    @Option(names = "--to", paramLabel = "ID", description = "The recovery key's id. Get it from the owner.")
     @Nullable
     String recoveryKey;
 
@@ -32,6 +32,6 @@ final class EscrowCommand extends KeyCommands.Change {
                     + " its own, stays the key for ever.";
         }
         admin.escrow(client, key, recoveryKey);
-        return "The client gets this server's share of " + name + " at its next refresh or 'halfkey recovery-key'.";
+        return client + " gets this server's share of " + name + " at its next refresh or 'halfkey recovery-key'.";
     }
 }

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.database;
 
+import java.util.stream.Stream;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -118,6 +119,14 @@ public final class AuditTail {
         head = null;
         change = TableSums.ZERO;
         dirty = false;
+    }
+
+    /** Lists those of the heads that a node has committed which the database now has in an earlier version. */
+    static List<AuditHead> putBack(Sql sql, Map<Integer, AuditHead> committed) {
+        return AuditHead.authentic(sql).stream()
+                .flatMap(read -> Stream.ofNullable(committed.get(read.chain()))
+                        .filter(known -> known.version() > read.version()))
+                .toList();
     }
 
     /** Writes the head if it has changed, and commits. */

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.database;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -99,6 +100,17 @@ public final class Database implements AutoCloseable {
      */
     public long settledAuditId(boolean resuming) {
         return SettledAudit.lastId(this, dialect, resuming);
+    }
+
+    /**
+     * Writes again any end of the audit log that this node committed and that has since been put back. What was taken
+     * from the log and the tables with it then shows as missing.
+     */
+    public void restoreHeads() {
+        Map<Integer, AuditHead> committed = writer.committedHeads();
+        if (!read(sql -> AuditTail.putBack(sql, committed)).isEmpty()) {
+            change(Scope.ALL, sql -> AuditTail.putBack(sql, committed).forEach(head -> head.write(sql)));
+        }
     }
 
     /** Removes erased shares from the database's files, or leaves that to {@link #finishScrub} if it cannot yet. */

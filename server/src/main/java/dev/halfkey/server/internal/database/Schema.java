@@ -64,6 +64,7 @@ final class Schema {
                         .table("halfkey_schema")
                         .locations("classpath:dev/halfkey/server/schema")
                         .failOnMissingLocations(true)
+                        .group(true)
                         .placeholders(dialect.types())
                         // Another node may be indexing a long audit log.
                         .lockRetryCount(-1);

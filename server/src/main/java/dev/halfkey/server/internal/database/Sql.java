@@ -76,6 +76,7 @@ public final class Sql {
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private long changedRows;
     private @Nullable AuditTail auditTail;
+    private @Nullable RowsRead rowsRead;
 
     /** The timeout to go back to after the next answer, or -1 if the usual one applies. */
     private int usualTimeout = -1;
@@ -101,8 +102,14 @@ public final class Sql {
         return Objects.requireNonNull(auditTail);
     }
 
-    void setAuditTail(AuditTail tail) {
+    /** Returns what the write transaction has read, or nothing on a connection that only reads. */
+    public Optional<RowsRead> rowsRead() {
+        return Optional.ofNullable(rowsRead);
+    }
+
+    void beginWrite(AuditTail tail) {
         auditTail = tail;
+        rowsRead = new RowsRead();
     }
 
     Connection connection() {

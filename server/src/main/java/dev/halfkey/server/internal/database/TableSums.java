@@ -1,5 +1,7 @@
 package dev.halfkey.server.internal.database;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
 
@@ -14,9 +16,15 @@ public record TableSums(ByteString bytes) {
     /** The sums of empty tables. */
     public static final TableSums ZERO = new TableSums(ByteString.copyFrom(new byte[COUNT * Long.BYTES]));
 
-    /** Returns what a row with this tag adds to its sum. */
-    public static long term(Sql sql, ByteString tag) {
-        return AuditHead.shorten(sql.tagKey().tag("term of a sum", tag));
+    /**
+     * Returns what a row with this tag adds to its sum. The place counts, or a row could be hidden by moving its tag.
+     *
+     * @param place the table's name, and then the row's primary key
+     */
+    public static long term(Sql sql, List<Object> place, ByteString tag) {
+        List<Object> values = new ArrayList<>(place);
+        values.add(tag);
+        return AuditHead.shorten(sql.tagKey().tag("term of a sum", values.toArray()));
     }
 
     /** Returns one sum. */

@@ -43,6 +43,11 @@ final class Writer implements AutoCloseable {
         }
     }
 
+    /** Returns the last head that this node has committed of each chain. */
+    synchronized Map<Integer, AuditHead> committedHeads() {
+        return Map.copyOf(committedHeads);
+    }
+
     /** Removes erased shares from the database's files, and tells whether that is finished. */
     synchronized boolean scrub() {
         try {
@@ -61,7 +66,7 @@ final class Writer implements AutoCloseable {
     /** Commits and removes every write, or rolls back and removes one that threw after changing a row. */
     private void attempt(List<GroupCommit.Write<?>> writes) {
         Sql sql = begin(writes.stream().map(write -> write.scope).toList());
-        sql.setAuditTail(new AuditTail(sql, dialect, committedHeads, writes.size()));
+        sql.beginWrite(new AuditTail(sql, dialect, committedHeads, writes.size()));
         long before = sql.changedRows();
         for (int i = 0; i < writes.size(); i++) {
             if (!writes.get(i).run(sql)) {

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.lifecycle;
 
+import dev.halfkey.server.internal.lockout.KeyRestrictions;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
@@ -83,6 +84,7 @@ public final class Acceptor {
     private void check(Sql sql, Caller caller, SharingRow sharing, GrantRow grant, String name) {
         checks.requireAllowed();
         GrantChecks.require(sql, sharing, Grants.State.WAITING);
+        KeyRestrictions.requireEnabled(sharing);
         if (!grant.getUserPin().equals(caller.pin().bytes())) {
             throw new Refusal(
                     Code.REFUSED,

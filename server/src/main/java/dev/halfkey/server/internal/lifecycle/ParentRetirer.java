@@ -1,5 +1,7 @@
 package dev.halfkey.server.internal.lifecycle;
 
+import dev.halfkey.proto.wire.Generation;
+import dev.halfkey.internal.identity.Replacements;
 import dev.halfkey.internal.Plans;
 import dev.halfkey.internal.lifecycle.Generations;
 import dev.halfkey.internal.lifecycle.Sharings;
@@ -33,14 +35,25 @@ public record ParentRetirer(Store store, ShareCache shares) {
         AuditSubject subject = Resharer.subject("retire", caller, plan);
         subject.attempt(() -> {
             PlannedKey found = store.database().snapshot(sql -> read(sql, caller, plan));
-            Handover.check(
-                    plan, store.database().read(store::replacements), request.getEvidence(), request.getCommitted());
+            Replacements replacements = store.database().read(store::replacements);
+            if (keepsChild(found)) {
+                Handover.checkAsNewParty(plan, replacements, request.getEvidence(), request.getCommitted());
+            } else {
+                Handover.check(plan, replacements, request.getEvidence(), request.getCommitted());
+            }
             if (store.database().write(Resharer.scope(found), sql -> erase(sql, read(sql, caller, plan), subject))) {
                 shares.forget(found.id());
                 store.database().scrub();
             }
             return true;
         });
+    }
+
+    /** Tells whether the server has committed the plan's new sharing, and would erase nothing of it. */
+    private static boolean keepsChild(PlannedKey key) {
+        List<Generation> child = key.own().state().of(key.plan().child().id()).committed();
+        return !child.isEmpty()
+                && child.stream().allMatch(held -> held.getNumber() >= key.plan().number());
     }
 
     private PlannedKey read(Sql sql, Caller caller, Plan plan) {

@@ -109,12 +109,8 @@ public final class Resharer {
         }
         PlannedKey key =
                 PlannedKey.read(sql, store, before.plan(), before.child().getClient());
-        long newest = key.own().committed().stream()
-                .mapToLong(held -> held.getGeneration().getNumber())
-                .max()
-                .orElse(0);
         KeyControls controls =
-                KeyWatermarks.raise(key.child().getControls(), Watermarks.NONE.withDealtGeneration(newest));
+                KeyWatermarks.raise(key.child().getControls(), Watermarks.NONE.withDealtGeneration(key.own().newest()));
         KeyTable.setControls(sql, key.id(), controls);
         return KeyWatermarks.of(controls);
     }

@@ -64,6 +64,11 @@ final class ConditionCompiler {
             Variable.MODE.toString(),
             Facts.MODES);
 
+    private static final Set<String> HEX_WITH_PREFIX =
+            Set.of(Variable.ETH_TO.toString(), Variable.ETH_DATA.toString(), Variable.ERC20_TO.toString());
+    private static final Set<String> BARE_HEX =
+            Set.of(Variable.SIGNED_VALUE.toString(), Variable.SCRIPT_ROOT.toString());
+
     private final Map<String, Pattern> patterns = new ConcurrentHashMap<>();
     private final CelCompiler compiler;
     private final CelRuntime runtime;
@@ -160,6 +165,7 @@ final class ConditionCompiler {
                 checkChoice(call.args().get(0), last);
                 checkChoice(last, call.args().get(0));
             }
+            case "startsWith" -> call.target().ifPresent(target -> checkHexPrefix(target, last));
             default -> tryOut(ast, expr);
         }
     }
@@ -181,6 +187,18 @@ final class ConditionCompiler {
         if (choices != null
                 && !values.stream().flatMap(value -> literal(value).stream()).allMatch(choices::contains)) {
             throw new IllegalArgumentException(name(variable) + " is one of " + String.join(", ", choices));
+        }
+        values.forEach(value -> checkHexPrefix(variable, value));
+    }
+
+    private static void checkHexPrefix(CelExpr variable, CelExpr compared) {
+        String name = name(variable);
+        String text = literal(compared).orElse("");
+        if (HEX_WITH_PREFIX.contains(name) && !text.isEmpty() && !text.startsWith("0x")) {
+            throw new IllegalArgumentException(name + " starts with 0x, so add that");
+        }
+        if (BARE_HEX.contains(name) && text.startsWith("0x")) {
+            throw new IllegalArgumentException(name + " has no 0x, so leave that out");
         }
     }
 

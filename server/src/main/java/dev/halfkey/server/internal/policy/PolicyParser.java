@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class PolicyParser {
     private static final int MAX_RULES = 1000;
     private static final int MAX_REASON = 200;
-    private static final Duration MAX_WINDOW = Duration.ofDays(366);
 
     private final ConditionCompiler compiler;
     private final Set<String> names = new HashSet<>();
@@ -149,7 +148,7 @@ final class PolicyParser {
     }
 
     private static Duration window(YamlValue value) {
-        return duration(value, MAX_WINDOW);
+        return duration(value, Usage.MAX_WINDOW);
     }
 
     private static Duration duration(YamlValue value, Duration longest) {

@@ -23,6 +23,8 @@ import java.util.TreeMap;
  * freed at most a sixtieth of the window late.
  */
 public final class Usage {
+    static final Duration MAX_WINDOW = Duration.ofDays(366);
+
     private static final int BUCKETS = 60;
 
     private Usage() {}
@@ -52,11 +54,14 @@ public final class Usage {
         return Optional.empty();
     }
 
-    /** Adds the charges of a signature, and drops whatever has left its window. */
+    /**
+     * Adds the charges of a signature, and drops whatever has left their windows. Another rule's counter stays for the
+     * longest window, since that rule's may have been lengthened.
+     */
     public static PolicyUsage add(PolicyUsage usage, List<Charge> charges, long now) {
         PolicyUsage.Builder updated = PolicyUsage.newBuilder();
         usage.getCountersMap().forEach((name, counter) -> {
-            if (counter.getBucketsList().stream().anyMatch(bucket -> counts(bucket, counter.getWindowMillis(), now))) {
+            if (counter.getBucketsList().stream().anyMatch(bucket -> counts(bucket, MAX_WINDOW.toMillis(), now))) {
                 updated.putCounters(name, counter);
             }
         });
@@ -68,7 +73,7 @@ public final class Usage {
                     ? latest.getValue()
                     : Bucket.newBuilder().setFirstMillis(now).build();
             buckets.put(open.getFirstMillis(), grown(open, now, amount(open).add(charge.amount())));
-            updated.putCounters(charge.counter(), counter(window, buckets));
+            updated.putCounters(charge.counter(), counter(buckets));
         }
         return updated.build();
     }
@@ -87,7 +92,7 @@ public final class Usage {
                             (a, b) -> grown(a, b.getLastMillis(), amount(a).max(amount(b))));
                 }
             }
-            merged.putCounters(name, counter(Math.max(known.getWindowMillis(), counter.getWindowMillis()), buckets));
+            merged.putCounters(name, counter(buckets));
         });
         return merged.build();
     }
@@ -114,9 +119,8 @@ public final class Usage {
                 .build();
     }
 
-    private static Counter counter(long window, Map<Long, Bucket> buckets) {
+    private static Counter counter(Map<Long, Bucket> buckets) {
         return Counter.newBuilder()
-                .setWindowMillis(window)
                 .addAllBuckets(buckets.values())
                 .build();
     }

@@ -40,6 +40,14 @@ public record ClientSharings(List<SharingRow> rows, Sharings state) {
         return rows.stream().filter(row -> row.getId().equals(id)).findAny();
     }
 
+    /** Returns the number of the newest committed generation, or 0. */
+    public long newest() {
+        return committed().stream()
+                .mapToLong(ref -> ref.getGeneration().getNumber())
+                .max()
+                .orElse(0);
+    }
+
     /** Lists the committed generations of all. */
     public List<KeyRef> committed() {
         return rows.stream()

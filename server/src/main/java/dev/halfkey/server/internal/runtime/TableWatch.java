@@ -59,6 +59,7 @@ public final class TableWatch {
 
     private synchronized void check() {
         long start = nanoTime.getAsLong();
+        database.restoreHeads();
         Optional<String> problem = database.snapshot(TableCheck::rollback);
         if (sound && problem.isPresent()) {
             LOG.error("{} This node refuses every request. {}", problem.get(), RowTag.WAY_OUT);

@@ -1,5 +1,10 @@
 package dev.halfkey.server.internal.signing;
 
+import dev.halfkey.server.internal.runtime.ClientSharings;
+import dev.halfkey.server.internal.store.KeyId;
+import dev.halfkey.server.internal.store.Grants;
+import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.internal.algorithm.Ed25519Algorithm;
 import dev.halfkey.internal.cometbft.ConsensusMessage;
 import dev.halfkey.internal.cometbft.Position;
@@ -25,16 +30,17 @@ final class DoubleSigning {
      * Refuses a request that the key's watermarks forbid. Otherwise it returns them with the request counted, and the
      * caller must commit those before its share of the signature leaves.
      */
-    static ByteString admit(ByteString watermarks, Grant grant, ReceivedRequest request) {
+    static ByteString admit(Sql sql, SharingRow sharing, Grant grant, ReceivedRequest request) {
+        ByteString watermarks = sharing.getControls().getWatermarks();
         if (grant.loaded().info().algorithm() != Ed25519Algorithm.INSTANCE) {
             return watermarks;
         }
         ByteString signBytes = request.input().value();
         Optional<ConsensusMessage> message = ConsensusMessage.parse(signBytes);
         if (message.isPresent()) {
-            return admit(KeyWatermarks.decode(watermarks), grant, message.get())
-                    .stored()
-                    .toByteString();
+            Watermarks marks = KeyWatermarks.decode(watermarks);
+            requireNotDealt(sql, sharing, grant, marks.stored().getDealtGeneration());
+            return admit(marks, grant.loaded().name(), message.get()).stored().toByteString();
         }
         if (!watermarks.isEmpty()) {
             VoteExtension.parse(signBytes)
@@ -45,15 +51,26 @@ final class DoubleSigning {
         return watermarks;
     }
 
-    private static Watermarks admit(Watermarks marks, Grant grant, ConsensusMessage message) {
-        String key = grant.loaded().name();
-        // The new roster knows the watermarks as they were at the dealing, and would not learn of a later vote.
-        if (grant.target().generation().getNumber() <= marks.stored().getDealtGeneration()) {
+    /**
+     * A new roster knows the watermarks as they were at the dealing, and would not learn of a later vote. Each user
+     * numbers its own generations, so the owner's decide for all.
+     */
+    private static void requireNotDealt(Sql sql, SharingRow sharing, Grant grant, long dealt) {
+        if (dealt == 0) {
+            return;
+        }
+        long generation = Grants.isOwners(sharing)
+                ? grant.target().generation().getNumber()
+                : ClientSharings.read(sql, KeyId.of(sharing), sharing.getOwner()).newest();
+        if (generation <= dealt) {
             throw new Refusal(
                     Code.BUSY,
-                    "The key " + key + " is being reshared, and its old shares sign no more votes. If the resharing"
-                            + " failed, apply a plan again or refresh the key.");
+                    "The key " + sharing.getName() + " is being reshared, and its old shares sign no more votes. If the"
+                            + " resharing failed, its owner must apply a plan again or refresh the key.");
         }
+    }
+
+    private static Watermarks admit(Watermarks marks, String key, ConsensusMessage message) {
         Map<ByteString, Position> reached = marks.positions();
         Position mark = reached.get(message.chainId());
         if (mark == null && reached.size() >= Watermarks.MAX_CHAINS) {

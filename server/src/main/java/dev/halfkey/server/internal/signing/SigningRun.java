@@ -63,7 +63,7 @@ final class SigningRun extends TicketRun<Ticket.Signed> {
                 status.key(),
                 status.controls().toBuilder()
                         .setSignatures(ordinal)
-                        .setWatermarks(DoubleSigning.admit(status.controls().getWatermarks(), grant, request))
+                        .setWatermarks(DoubleSigning.admit(sql, status.key(), grant, request))
                         .setUsage(permit.checkApproval(sql).charged(status))
                         .build());
         AuditTable.add(

@@ -41,7 +41,7 @@ abstract class TicketRun<T> extends ServerRun<T> {
     @Override
     protected final void checkBefore(Round<T> next) {
         linkedServers = next.linkedServers();
-        if (checksEveryRound() || !linkedServers.isEmpty()) {
+        if (checksEveryRound() || next.followsConsent() || !linkedServers.isEmpty()) {
             checkNow();
         }
     }

@@ -125,6 +125,14 @@ public final class ApprovalTable {
                         row.id()));
     }
 
+    /** Says so if a request's row was changed. That may have hidden a denial, so the row must not be replaced. */
+    public static Optional<String> change(Sql sql, ByteString id) {
+        return APPROVALS.find(sql, id).stream()
+                .filter(stored -> !stored.authentic())
+                .map(stored -> APPROVALS.describeChange(stored.row()))
+                .findAny();
+    }
+
     /** Deletes a request, if it is there. */
     public static void remove(Sql sql, ByteString id) {
         APPROVALS.delete(sql, "WHERE id = ?", id);

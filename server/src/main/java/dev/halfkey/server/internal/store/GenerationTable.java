@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 /** The tables of sealed shares and of fences. */
 public final class GenerationTable {
     /** What a generation's tag covers. The seal of its share covers the rest that matters. */
-    record Place(SharingId sharing, Generation generation, long position, int epoch) {
+    record Place(SharingId sharing, Generation generation, long position, int epoch, long createdMillis) {
         private static Place of(SharingId sharing, GenerationRow row) {
-            return new Place(sharing, row.getGeneration(), row.getPosition(), row.getEpoch());
+            return new Place(sharing, row.getGeneration(), row.getPosition(), row.getEpoch(), row.getCreatedMillis());
         }
     }
 
@@ -28,8 +28,8 @@ public final class GenerationTable {
             TaggedTable.Sum.SHARES,
             "generations",
             List.of("client", "sharing_id", "number", "id"),
-            "client, sharing_id, number, id, position, epoch",
-            row -> new Place(new SharingId(row.text(), row.bytes()), generation(row), row.number(), row.count()),
+            "client, sharing_id, number, id, position, epoch, created_at",
+            row -> new Place(new SharingId(row.text(), row.bytes()), generation(row), row.number(), row.count(), row.number()),
             place -> List.of(values(place.sharing(), place.generation())),
             place -> RowTag.of(
                     "generations",
@@ -38,12 +38,14 @@ public final class GenerationTable {
                     place.generation().getNumber(),
                     place.generation().getId(),
                     place.position(),
-                    place.epoch()),
+                    place.epoch(),
+                    place.createdMillis()),
             place -> "generation " + place.generation().getNumber() + " of a key of "
                     + place.sharing().client());
 
     private static final String SELECT = "SELECT " + PLACES.columns()
-            + ", tag, created_at, confirmation, master_key_id, share, client_backup FROM generations";
+            + ", tag, confirmation, master_key_id, share, client_backup FROM generations";
+    private static final String OF_SHARING = " WHERE client = ? AND sharing_id = ? ORDER BY position";
     private static final String ONE = " WHERE client = ? AND sharing_id = ? AND number = ? AND id = ?";
 
     private GenerationTable() {}
@@ -51,7 +53,7 @@ public final class GenerationTable {
     /** Lists a sharing's generations: the pending one, then the others in the order of their commits. */
     public static List<GenerationRow> of(Sql sql, SharingId sharing) {
         return sql.list(
-                SELECT + " WHERE client = ? AND sharing_id = ? ORDER BY position",
+                SELECT + OF_SHARING,
                 row -> read(sql, row),
                 sharing.client(),
                 sharing.id());
@@ -62,15 +64,19 @@ public final class GenerationTable {
         return sql.one(SELECT + ONE, row -> read(sql, row), values(sharing, generation));
     }
 
-    /** Reads the state of a sharing, as far as a transition that names this generation depends on it. */
+    /**
+     * Reads the state of a sharing, as far as a transition that names this generation depends on it. It fails if a
+     * generation's row was changed.
+     */
     public static Generations state(Sql sql, SharingId sharing, Generation named) {
         List<Generation> committed = new ArrayList<>();
         Generation pending = null;
-        for (GenerationRow row : of(sql, sharing)) {
-            if (row.getPosition() == 0) {
-                pending = row.getGeneration();
+        for (Stored<Place> stored : PLACES.list(sql, OF_SHARING, sharing.client(), sharing.id())) {
+            Place place = PLACES.require(stored, RowTag.WAY_OUT);
+            if (place.position() == 0) {
+                pending = place.generation();
             } else {
-                committed.add(row.getGeneration());
+                committed.add(place.generation());
             }
         }
         return new Generations(committed, pending, isFenced(sql, sharing, named) ? Set.of(named) : Set.of());
@@ -119,8 +125,9 @@ public final class GenerationTable {
                         sharing.client(),
                         sharing.id())
                 .orElseThrow();
-        if (update(sql, "confirmation = ?", sharing, generation, confirmation) > 0) {
-            put(sql, new Place(sharing, generation, position, provenEpoch(sql, sharing, generation)));
+        for (Stored<Place> held : PLACES.find(sql, values(sharing, generation))) {
+            update(sql, "confirmation = ?", sharing, generation, confirmation);
+            put(sql, new Place(sharing, generation, position, provenEpoch(held), held.row().createdMillis()));
         }
     }
 
@@ -189,18 +196,10 @@ public final class GenerationTable {
                 count);
     }
 
-    /** Returns a generation's epoch, or 0 if its row is missing or was changed. */
-    static int provenEpoch(Sql sql, SharingId sharing, Generation generation) {
-        return PLACES.find(sql, values(sharing, generation)).stream()
-                .mapToInt(GenerationTable::provenEpoch)
-                .findAny()
-                .orElse(0);
-    }
-
-    /** Dates a generation whose row was changed before every lock. */
+    /** Counts a generation whose row was changed as older than every lock, and as newer than every OT setup. */
     static void disarm(Sql sql, Stored<Place> changed) {
         Place place = changed.row();
-        put(sql, new Place(place.sharing(), place.generation(), place.position(), 0));
+        put(sql, new Place(place.sharing(), place.generation(), place.position(), 0, sql.now()));
     }
 
     private static int provenEpoch(Stored<Place> stored) {
@@ -213,11 +212,12 @@ public final class GenerationTable {
                 place,
                 tag -> update(
                         sql,
-                        "position = ?, epoch = ?, tag = ?",
+                        "position = ?, epoch = ?, created_at = ?, tag = ?",
                         place.sharing(),
                         place.generation(),
                         place.position(),
                         place.epoch(),
+                        place.createdMillis(),
                         tag));
     }
 
@@ -245,7 +245,7 @@ public final class GenerationTable {
                 .setGeneration(stored.row().generation())
                 .setPosition(stored.row().position())
                 .setEpoch(provenEpoch(stored))
-                .setCreatedMillis(row.number())
+                .setCreatedMillis(stored.row().createdMillis())
                 .setConfirmation(row.bytes())
                 .setMasterKeyId(row.bytes())
                 .setShare(row.bytes())

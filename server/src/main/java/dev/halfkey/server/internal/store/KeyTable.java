@@ -64,7 +64,7 @@ public final class KeyTable {
                 key.getCreatedMillis(),
                 key.getDeleted(),
                 tag);
-        KEYS.added(sql, tag);
+        KEYS.added(sql, key, tag);
         count(sql, key.getCreator(), 1);
         SharingTable.insert(sql, key);
     }
@@ -229,8 +229,8 @@ public final class KeyTable {
                 key.getKeyId(),
                 oldTag);
         if (rows > 0) {
-            KEYS.removed(sql, oldTag);
-            KEYS.added(sql, tag);
+            KEYS.removed(sql, key, oldTag);
+            KEYS.added(sql, key, tag);
         }
         return rows > 0;
     }

@@ -38,18 +38,6 @@ public final class RowTag {
         return TagKey.areEqual(compute(sql), stored);
     }
 
-    /**
-     * Fails unless a stored tag is this row's.
-     *
-     * @param row what the row is about, such as "the client alice"
-     * @param wayOut a sentence that tells the operator what to do
-     */
-    public void require(Sql sql, ByteString stored, String row, String wayOut) {
-        if (!matches(sql, stored)) {
-            throw new SigningException(ErrorCode.DAMAGED_STORE, describeChange(row) + " " + wayOut);
-        }
-    }
-
     /** Says that a row's tag does not match. */
     public static String describeChange(String row) {
         return "The database's row for " + row + " was changed without the master key.";

@@ -1,5 +1,9 @@
 package dev.halfkey.server.internal.store;
 
+import dev.halfkey.server.internal.store.TaggedTable.Stored;
+import dev.halfkey.proto.server.SharingRow;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import dev.halfkey.proto.server.AuditOrigin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.AuditStart;
@@ -14,20 +18,36 @@ import java.util.List;
 public final class Sealing {
     private Sealing() {}
 
-    /** Takes every row as it is found. This runs once, for a new store or one of release 1.0.0. */
+    /** Takes the rows of release 1.0.0 as they are found. Any row in a table that it lacked is an intruder's. */
+    static void sealFirstRelease(Sql sql) {
+        Stream.of(
+                        ReplacedPinTable.ROWS,
+                        PeerBanTable.BANS,
+                        PolicyTable.POLICY,
+                        GrantTable.GRANTS,
+                        ApprovalTable.APPROVALS,
+                        PlanApprovalTable.PLANS,
+                        DeletionDelayTable.DELAYS,
+                        RecoveryKeyTable.RECOVERY_KEYS)
+                .forEach(table -> table.delete(sql, ""));
+        sealAsFound(sql);
+    }
+
+    /** Takes every row as it is found. */
     static void sealAsFound(Sql sql) {
         TaggedTables.ALL.stream()
                 .map(TaggedTables.Entry::table)
                 .filter(table -> !table.equals(KeyTable.KEYS))
                 .forEach(table -> sealAll(sql, table));
         PolicyTable.addIfMissing(sql);
-        sealKeysAndLog(sql);
+        sealKeysAndLog(sql, key -> false);
     }
 
     /** Starts the proof again after rows were changed without the master key, and lets no such row allow anything. */
     public static void accept(Sql sql) {
         TaggedTables.ALL.forEach(entry -> entry.disarmChangedRows(sql));
-        sealKeysAndLog(sql);
+        // A key's row may have been changed since that pass.
+        sealKeysAndLog(sql, key -> !key.authentic());
     }
 
     private static <T> void sealAll(Sql sql, TaggedTable<T> table) {
@@ -35,8 +55,8 @@ public final class Sealing {
     }
 
     /** A key's row says which of its signatures the log must have, so the two start again together. */
-    private static void sealKeysAndLog(Sql sql) {
-        KeyTable.KEYS.forEach(sql, key -> KeyTable.seal(sql, key, false));
+    private static void sealKeysAndLog(Sql sql, Predicate<Stored<SharingRow>> disable) {
+        KeyTable.KEYS.forEach(sql, key -> KeyTable.seal(sql, key, disable.test(key)));
         sealLog(sql);
     }
 

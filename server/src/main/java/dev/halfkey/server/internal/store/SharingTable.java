@@ -39,10 +39,6 @@ public final class SharingTable {
         public int epoch() {
             return key.getControls().getEpoch() + key.getLockEpoch();
         }
-
-        private Status withGenerationEpoch(int epoch) {
-            return new Status(client, key, committed, epoch, generationMillis, now, policyVersion);
-        }
     }
 
     /** The lock of a sharing whose tag is wrong. */
@@ -81,7 +77,8 @@ public final class SharingTable {
     private static final String JOIN_KEY = " JOIN keys k ON k.creator = s.creator AND k.id = s.key_id";
     private static final String SELECT = "SELECT " + COLUMNS + " FROM sharings s" + JOIN_KEY;
     private static final String STATUS = "SELECT " + ClientTable.COLUMNS + ", " + COLUMNS
-            + ", COALESCE(g.position, 0) > 0, g.epoch, g.created_at, $now, " + PolicyTable.VERSION + " FROM clients c"
+            + ", g.client, g.sharing_id, g.number, g.id, g.position, g.epoch, g.created_at, g.tag, $now, "
+            + PolicyTable.VERSION + " FROM clients c"
             + " LEFT JOIN sharings s ON s.client = c.name AND s.id = ?"
             + " LEFT" + JOIN_KEY + " AND NOT k.deleted"
             + " LEFT JOIN generations g ON g.client = s.client AND g.sharing_id = s.id AND g.number = ? AND g.id = ?"
@@ -106,28 +103,15 @@ public final class SharingTable {
         return sharing.getTampered() || sharing.getControls().getTampered();
     }
 
-    /**
-     * Reads a client, its sharing, the key and one generation, in one query. It is empty for an unknown client. The
-     * generation's epoch matters only after an unlock that demands a refresh, and only then is its tag checked.
-     */
+    /** Reads a client, its sharing, the key and one generation, in one query. It is empty for an unknown client. */
     public static Optional<Status> status(Sql sql, SharingId sharing, Generation generation) {
         return sql.one(
-                        STATUS,
-                        row -> new Status(
-                                ClientTable.read(sql, row),
-                                readIfLive(sql, row, sharing),
-                                row.flag(),
-                                row.count(),
-                                row.number(),
-                                row.number(),
-                                new PolicyTable.Version(row.number(), row.bytes())),
-                        sharing.id(),
-                        generation.getNumber(),
-                        generation.getId(),
-                        sharing.client())
-                .map(status -> status.controls().getMinEpoch() == 0
-                        ? status
-                        : status.withGenerationEpoch(GenerationTable.provenEpoch(sql, sharing, generation)));
+                STATUS,
+                row -> readStatus(sql, row, sharing),
+                sharing.id(),
+                generation.getNumber(),
+                generation.getId(),
+                sharing.client());
     }
 
     /** Finds a sharing, even of a deleted key. */
@@ -165,10 +149,10 @@ public final class SharingTable {
                 .or(() -> owned(sql, client, name));
     }
 
-    /** Finds a sharing of the key that has this owner and name. */
+    /** Finds a sharing of the key that has this owner and name: the owner's, if there is one. */
     public static Optional<SharingRow> owned(Sql sql, String owner, String keyName) {
         return sql.one(
-                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted", row -> read(sql, row), owner, keyName);
+                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted ORDER BY s.client <> k.owner LIMIT 1", row -> read(sql, row), owner, keyName);
     }
 
     /** Lists the sharings that follow one, those of deleted keys included. The default row precedes all. */
@@ -283,6 +267,25 @@ public final class SharingTable {
     /** Locks a sharing whose row was changed. */
     static void disarm(Sql sql, Stored<SharingRow> changed) {
         setLock(sql, SharingId.of(changed.row()), TAMPERED, changed.row().getLockEpoch());
+    }
+
+    /** A generation whose row was changed makes its sharing read as changed. */
+    private static Status readStatus(Sql sql, Sql.Columns row, SharingId sharing) throws SQLException {
+        ClientRow client = ClientTable.read(sql, row);
+        SharingRow key = readIfLive(sql, row, sharing);
+        Stored<GenerationTable.Place> stored = GenerationTable.PLACES.read(sql, row);
+        GenerationTable.Place place = stored.row();
+        boolean committed = place.position() > 0;
+        return new Status(
+                client,
+                committed && !stored.authentic()
+                        ? key.toBuilder().setLockReason(TAMPERED).setTampered(true).build()
+                        : key,
+                committed,
+                place.epoch(),
+                place.createdMillis(),
+                row.number(),
+                new PolicyTable.Version(row.number(), row.bytes()));
     }
 
     private static SharingRow readIfLive(Sql sql, Sql.Columns row, SharingId asked) throws SQLException {

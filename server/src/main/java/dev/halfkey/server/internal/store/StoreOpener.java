@@ -170,12 +170,17 @@ final class StoreOpener {
         return new Database(dialect);
     }
 
-    /** The key file comes first, so that no start after a crash takes the folder for a new server's. */
+    /**
+     * The key file comes first, so that no start after a crash takes the folder for a new server's, and so that no row
+     * which appears in the new tables passes for one of release 1.0.0.
+     */
     private Database createForRestore(ServerSecrets restored) {
-        if (!keyFile.exists()) {
-            keyFile.write(restored);
-        } else if (!pin(keyFile.read()).equals(pin(restored))) {
+        ServerSecrets held = keyFile.exists() ? keyFile.read() : restored;
+        if (!pin(held).equals(pin(restored))) {
             throw anotherServer();
+        }
+        if (!keyFile.exists() || !held.getTagged()) {
+            keyFile.write(held.toBuilder().setTagged(true).build());
         }
         return create();
     }
@@ -184,11 +189,11 @@ final class StoreOpener {
         ServerSecrets secrets = MasterKeyFile.newSecrets(random).setTagged(true).build();
         database.use(tagKey(secrets));
         database.change(Scope.ALL, sql -> {
-            if (SettingsTable.get(sql, SettingsTable.PIN).isPresent()) {
+            if (SettingsTable.get(sql, SettingsTable.PIN).isPresent() || !isUnused(sql)) {
                 throw wrongKeyFile(dir);
             }
             SettingsTable.put(sql, SettingsTable.NEW_PIN, pin(secrets));
-            Sealing.sealAsFound(sql);
+            startAfresh(sql);
         });
         keyFile.write(secrets);
         return secrets;
@@ -207,7 +212,7 @@ final class StoreOpener {
         }
         vault.requireCurrentKey(sql);
         if (!hadTags && !AuditHead.exists(sql)) {
-            Sealing.sealAsFound(sql);
+            Sealing.sealFirstRelease(sql);
         }
         return held;
     }
@@ -216,10 +221,7 @@ final class StoreOpener {
         ServerSecrets restored = backup.getSecrets();
         Optional<String> owner = SettingsTable.get(sql, SettingsTable.PIN);
         boolean sameServer = owner.equals(Optional.of(pin(restored)));
-        boolean unused = sql.one(
-                        "SELECT 1 FROM clients UNION ALL SELECT 1 FROM keys UNION ALL SELECT 1 FROM sharings LIMIT 1",
-                        Sql.Columns::count)
-                .isEmpty();
+        boolean unused = isUnused(sql);
         ServerSecrets held = keyFile.exists() ? keyFile.read() : null;
         if (held == null || !pin(held).equals(pin(restored))) {
             // A key file is replaced only if this very database shows that it guards nothing.
@@ -247,6 +249,13 @@ final class StoreOpener {
         TableCheck.requireFitForRestore(sql);
         RestoreState.begin(sql, backup.getCreatedMillis());
         return held;
+    }
+
+    private static boolean isUnused(Sql sql) {
+        return sql.one(
+                        "SELECT 1 FROM clients UNION ALL SELECT 1 FROM keys UNION ALL SELECT 1 FROM sharings LIMIT 1",
+                        Sql.Columns::count)
+                .isEmpty();
     }
 
     /**

@@ -28,6 +28,9 @@ public final class TableCheck {
     private final Set<Sum> withUnreadRows = EnumSet.noneOf(Sum.class);
     private TableSums sums = TableSums.ZERO;
 
+    /** A changed request for approval reads as absent, which hides any denial in it as a deletion would. */
+    private Optional<String> changedRequest = Optional.empty();
+
     private TableCheck(Sql sql, Set<Sum> checked) {
         this.sql = sql;
         this.checked = checked;
@@ -46,7 +49,7 @@ public final class TableCheck {
     public static Optional<String> rollback(Sql sql) {
         TableCheck check = new TableCheck(sql, ALL_BUT_SHARES);
         return check.wrongSums()
-                .map(wrong -> wrong.stream().findFirst().map(TableCheck::describe))
+                .map(wrong -> wrong.stream().findFirst().map(TableCheck::describe).or(() -> check.changedRequest))
                 .orElse(Optional.of(NO_SUMS));
     }
 
@@ -91,9 +94,12 @@ public final class TableCheck {
 
     private <T> void scan(TaggedTable<T> table) {
         boolean readAll = table.forEach(sql, stored -> {
-            sums = sums.plus(table.sum().index, TableSums.term(sql, stored.tag()));
+            sums = sums.plus(table.sum().index, table.term(sql, stored.row(), stored.tag()));
             if (!stored.authentic()) {
                 withChangedRows.add(table.sum());
+                if (table.equals(ApprovalTable.APPROVALS)) {
+                    changedRequest = Optional.of(table.describeChange(stored.row()));
+                }
                 if (changedRows.size() < MOST_CHANGED_ROWS) {
                     changedRows.add(table.describeChange(stored.row()));
                 }

@@ -53,6 +53,13 @@ record TaggedTable<T>(
 
     /** Reads the columns and then the tag. */
     Stored<T> read(Sql sql, Sql.Columns columns) throws SQLException {
+        Stored<T> stored = readOnce(sql, columns);
+        sql.rowsRead().ifPresent(read -> read.add(place(stored.row()), stored.tag()));
+        return stored;
+    }
+
+    /** Keeps no note of the row, so that a pass over a whole table needs little memory. */
+    private Stored<T> readOnce(Sql sql, Sql.Columns columns) throws SQLException {
         T row = reader.read(columns);
         ByteString tag = columns.bytes();
         return new Stored<>(row, tag, tagOf.apply(row).matches(sql, tag));
@@ -73,7 +80,7 @@ record TaggedTable<T>(
 
     /** Lists the rows that a clause such as {@code WHERE name = ?} selects. */
     List<Stored<T>> list(Sql sql, String clause, Object... values) {
-        return sql.list("SELECT " + columns + ", tag FROM " + from + " " + clause, row -> read(sql, row), values);
+        return sql.list(select(clause), row -> read(sql, row), values);
     }
 
     /** Lists the row with this primary key, if there is one. */
@@ -83,7 +90,8 @@ record TaggedTable<T>(
 
     /** Returns the table's name. */
     String name() {
-        return from.split(" ", 2)[0];
+        int alias = from.indexOf(' ');
+        return alias < 0 ? from : from.substring(0, alias);
     }
 
     /** Visits every row, and tells whether it found as many as there are. The visitor must add and delete none. */
@@ -93,15 +101,15 @@ record TaggedTable<T>(
         String after = "WHERE (" + key + ") > (" + String.join(", ", Collections.nCopies(primaryKey.size(), "?")) + ")";
         // SQLite lets a column hold a value of another type, from which a page could lead backwards or skip rows.
         long left = sql.one("SELECT COUNT(*) FROM " + from, Sql.Columns::number).orElseThrow();
-        List<Stored<T>> page = list(sql, order);
+        List<Stored<T>> page = sql.list(select(order), row -> readOnce(sql, row));
         while (true) {
             page.forEach(visitor);
             left -= page.size();
             if (left <= 0 || page.size() < PAGE) {
                 return left == 0;
             }
-            page = list(
-                    sql, after + order, keyOf.apply(page.get(PAGE - 1).row()).toArray());
+            page = sql.list(
+                    select(after + order), row -> readOnce(sql, row), keyOf.apply(page.get(PAGE - 1).row()).toArray());
         }
     }
 
@@ -110,8 +118,8 @@ record TaggedTable<T>(
         List<Stored<T>> old = find(sql, keyOf.apply(row).toArray());
         ByteString tag = tagOf.apply(row).compute(sql);
         statement.accept(tag);
-        old.forEach(stored -> removed(sql, stored.tag()));
-        added(sql, tag);
+        old.forEach(stored -> removed(sql, stored.row(), stored.tag()));
+        added(sql, row, tag);
     }
 
     /** Gives a row that is in the table the tag of what it holds. */
@@ -132,18 +140,36 @@ record TaggedTable<T>(
     int delete(Sql sql, String clause, Object... values) {
         List<Stored<T>> old = list(sql, clause, values);
         int count = sql.update("DELETE FROM " + from + " " + clause, values);
-        old.forEach(stored -> removed(sql, stored.tag()));
+        old.forEach(stored -> removed(sql, stored.row(), stored.tag()));
         return count;
     }
 
     /** Counts a tag that was just stored. */
-    void added(Sql sql, ByteString tag) {
-        sql.auditTail().addToSum(sum.index, TableSums.term(sql, tag));
+    void added(Sql sql, T row, ByteString tag) {
+        sql.auditTail().addToSum(sum.index, term(sql, row, tag));
     }
 
-    /** Counts a tag that was just replaced or deleted. */
-    void removed(Sql sql, ByteString tag) {
-        sql.auditTail().addToSum(sum.index, -TableSums.term(sql, tag));
+    /** Counts a tag that was just replaced or deleted. It fails if the transaction has seen the row with another. */
+    void removed(Sql sql, T row, ByteString tag) {
+        if (!sql.rowsRead().orElseThrow().remove(place(row))) {
+            throw new SigningException(ErrorCode.DAMAGED_STORE, describeChange(row) + " " + RowTag.WAY_OUT);
+        }
+        sql.auditTail().addToSum(sum.index, -term(sql, row, tag));
+    }
+
+    /** Returns what a row with this tag adds to the table's sum. */
+    long term(Sql sql, T row, ByteString tag) {
+        return TableSums.term(sql, place(row), tag);
+    }
+
+    private List<Object> place(T row) {
+        List<Object> place = new ArrayList<>(keyOf.apply(row));
+        place.add(0, name());
+        return place;
+    }
+
+    private String select(String clause) {
+        return "SELECT " + columns + ", tag FROM " + from + " " + clause;
     }
 
     private String whereKey() {

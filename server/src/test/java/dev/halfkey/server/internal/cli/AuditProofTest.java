@@ -135,7 +135,7 @@ class AuditProofTest extends Shell {
         edit("DELETE FROM audit WHERE id = 2", "UPDATE keys SET per_hour = 9");
 
         fails(7, "Entry 2 is missing", "audit", "--prune-before", "2h");
-        ok("backup", "--out", file("backup"));
+        fails(7, "keep the older backups", "backup", "--out", file("backup"));
         moveTo(Backend.SQLITE);
         ok("restore", file("backup"));
         fails(7, "when it was backed up. Entry 2 is missing", "audit", "--verify");

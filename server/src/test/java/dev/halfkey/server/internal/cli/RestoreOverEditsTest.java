@@ -1,5 +1,10 @@
 package dev.halfkey.server.internal.cli;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import dev.halfkey.proto.server.KeyControls;
+import dev.halfkey.server.internal.store.RecoveryKeyTable;
+import dev.halfkey.server.internal.database.Dialect;
+import dev.halfkey.server.internal.database.Database;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -127,6 +132,51 @@ class RestoreOverEditsTest extends Shell {
                     store.database()
                             .read(sql -> SharingTable.of(sql, Rows.id("k").asFirstSharing()))
                             .size());
+        }
+    }
+
+    @Test
+    void restoreIntoNewTables_tagsNoRowThatAppearsInThem() throws IOException {
+        backUpAKey();
+        environment.put("HALFKEY_DIR", file("new"));
+        Path database = Files.createDirectory(dir.resolve("new")).resolve("halfkey.db");
+        Files.createSymbolicLink(database, dir.resolve("missing/file"));
+        // The restore writes its key file, and then stops since it cannot create the database.
+        execute("restore", file("backup"));
+        assertTrue(database.toFile().delete() && Files.exists(dir.resolve("new/master.key")));
+        new Database(Dialect.of(null, database)).close();
+        Backend.execute(dir.resolve("new"), null, "INSERT INTO clients VALUES ('mallory', x'01', FALSE, 1, NULL)");
+
+        fails(7, "Nothing was restored", "restore", file("backup"));
+    }
+
+    @Test
+    void upgrade_dropsRowsFromTablesThatTheFirstReleaseLacked() throws IOException {
+        copyFirstRelease(serverDir());
+        new Database(Dialect.of(null, serverDir().resolve("halfkey.db"))).close();
+        edit("INSERT INTO recovery_keys SELECT client, id, x'01', 1, TRUE, x'', 0, x'' FROM sharings");
+
+        ok("audit", "--verify");
+
+        try (Store store = Store.open(serverDir(), null)) {
+            assertEquals(List.of(), store.database().read(sql -> RecoveryKeyTable.of(sql, "alice")));
+        }
+    }
+
+    @Test
+    void backupOfAChangedKey_replacesNoFile_andItsMergeOnlyDisablesTheKey() throws IOException {
+        backUpAKey();
+        byte[] good = Files.readAllBytes(dir.resolve("backup"));
+        edit("UPDATE keys SET unlocks = 2");
+
+        fails(7, "No backup was written", "backup", "--out", file("backup"));
+        assertArrayEquals(good, Files.readAllBytes(dir.resolve("backup")));
+        fails(7, "keep the older backups", "backup", "--out", file("changed"));
+
+        edit("UPDATE keys SET unlocks = 0");
+        assertTrue((ok("restore", file("changed")) + err).contains("did not verify"), err);
+        try (Store store = Store.open(serverDir(), null)) {
+            assertEquals(KeyControls.newBuilder().setDisabled(true).build(), Rows.guard(store, "k"));
         }
     }
 

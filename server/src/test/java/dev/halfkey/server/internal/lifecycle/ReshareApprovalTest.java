@@ -169,6 +169,13 @@ class ReshareApprovalTest extends WithFourServers {
     }
 
     @Test
+    void plan_thatWouldLastForYears_isNotApproved() throws IOException {
+        Plan plan = edit(rig.usualPlan(), fields -> fields.setExpiresMillis(2 * fields.getExpiresMillis()));
+
+        Expect.error(ErrorCode.BAD_INPUT, () -> rig.approve(plan, 0), "lasts over 7 days");
+    }
+
+    @Test
     void dealer_lacksTheParent_refuses() throws IOException {
         Plan plan = edit(
                 rig.usualPlan(), fields -> fields.getParentGenerationBuilder().setId(randomId()));

@@ -56,6 +56,8 @@ class PolicyParserTest {
                 arguments(RULE + "when: eth.kind == 'transaction'", 4, "one of transfer, erc20"),
                 arguments(RULE + "when: erc20.method in ['approve', 'send']", 4, "one of transfer, approve"),
                 arguments(RULE + "when: eth.to == '0x" + "aB".repeat(20) + "'", 4, "write 0x" + "ab".repeat(20)),
+                arguments(RULE + "when: signed_value in ['0x" + "ab".repeat(32) + "']", 4, "has no 0x"),
+                arguments(RULE + "when: eth.data.startsWith('095ea7b3')", 4, "starts with 0x"),
                 arguments(RULE + "count: {max: 1, per: 1h}", 4, "needs a 'name'"),
                 arguments(NAMED + "count: {max: -1, per: 1h}", 5, "whole number"),
                 arguments(NAMED + "count: {max: 1, per: 1M}", 5, "such as 30s"),

@@ -57,14 +57,14 @@ class UsageTest {
     }
 
     @Test
-    void add_counterOfAnotherRule_staysUntilItsWindowHasPassed() {
+    void add_counterOfAnotherRule_staysForTheLongestWindow() {
         List<Charge> other = List.of(new Charge("other", false, BigInteger.ONE, BigInteger.TEN, Duration.ofHours(1)));
         PolicyUsage usage = Usage.add(NONE, sum(1, 10), 0);
 
-        assertEquals(2, Usage.add(usage, other, HOUR - 1).getCountersCount());
+        assertEquals(2, Usage.add(usage, other, 366 * 24 * HOUR - 1).getCountersCount());
         assertEquals(
                 Set.of("count other"),
-                Usage.add(usage, other, HOUR).getCountersMap().keySet());
+                Usage.add(usage, other, 366 * 24 * HOUR).getCountersMap().keySet());
     }
 
     @Test

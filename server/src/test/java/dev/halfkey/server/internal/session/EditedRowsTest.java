@@ -1,5 +1,8 @@
 package dev.halfkey.server.internal.session;
 
+import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.SharingTable;
+import dev.halfkey.proto.server.SharingRow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -164,7 +167,7 @@ class EditedRowsTest extends TwoNodes {
                 held -> held.toBuilder().setEpoch(1).setMinEpoch(1).build());
         edit("UPDATE generations SET epoch = 1");
 
-        assertEquals("LOCKED", one.plain("k", Script.SUCCEED).sign());
+        refused("row for the key k was changed");
         new Rotation(two.store).stage();
         new Rotation(two.store).rotate();
         damaged("generation 1 of a key of alice", this::verify);
@@ -176,6 +179,75 @@ class EditedRowsTest extends TwoNodes {
         verify();
         edit("UPDATE generations SET position = 3 - position");
         damaged("generation 2 of a key of alice", this::verify);
+    }
+
+    @Test
+    void editOfAGeneration_neitherCommitsItNorDatesItBack() {
+        Rows.addGeneration(one.store, "k", 2, false);
+        edit("UPDATE generations SET position = 9 WHERE position = 0");
+
+        assertEquals("REFUSED", one.line("k", 2, false, Script.SUCCEED).sign());
+        damaged(
+                "generation 2 of a key of alice",
+                () -> one.store.database().read(sql -> GenerationTable.state(sql, Rows.id("k"), Rows.generation(2))));
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+
+        edit("UPDATE generations SET created_at = created_at - 1");
+        refused("row for the key k was changed");
+    }
+
+    @Test
+    void earlierRow_shownOnlyWhileATransactionReads_isNotWrittenUnderANewTag() {
+        edit("CREATE TABLE earlier AS SELECT * FROM keys");
+        operator.setDisabled(Rows.CLIENT, "k", true);
+        edit("CREATE TABLE latest AS SELECT * FROM keys", "DELETE FROM keys", "INSERT INTO keys SELECT * FROM earlier");
+
+        damaged("row for the key alice/k", () -> one.store.database().change(Scope.ALL, sql -> {
+            SharingRow shown = SharingTable.find(sql, Rows.id("k")).orElseThrow();
+            sql.update("DELETE FROM keys");
+            sql.update("INSERT INTO keys SELECT * FROM latest");
+            KeyTable.setControls(
+                    sql, shown, shown.getControls().toBuilder().setSignatures(1).build());
+        }));
+
+        damaged("an earlier one was put back", this::verify);
+    }
+
+    @Test
+    void rowThatIsMovedWithItsTag_stopsANode() {
+        new Ownership(two.store).delayDeletion(Rows.CLIENT, "k", Duration.ofDays(1));
+
+        edit("UPDATE deletion_delays SET creator = 'nobody'");
+
+        assertFalse(new TableWatch(one.store.database(), System::nanoTime).isSound());
+    }
+
+    @Test
+    void signatureErasedWithItsHeadAndCount_stopsTheNodeThatMadeIt_beforeAnyFurtherWrite() {
+        edit("CREATE TABLE heads AS SELECT * FROM audit_heads", "CREATE TABLE earlier AS SELECT * FROM keys");
+        assertEquals("SIGNED", one.plain("k", Script.SUCCEED).sign());
+        edit(
+                "DELETE FROM audit",
+                "DELETE FROM audit_heads",
+                "INSERT INTO audit_heads SELECT * FROM heads",
+                "DELETE FROM keys",
+                "INSERT INTO keys SELECT * FROM earlier");
+        verify();
+
+        assertFalse(new TableWatch(one.store.database(), System::nanoTime).isSound());
+
+        damaged("is missing", this::verify);
+    }
+
+    @Test
+    void shareOfNoKey_failsARotation_whichCannotEraseTheOldKey() {
+        edit(
+                "CREATE TABLE stray AS SELECT * FROM generations",
+                "UPDATE stray SET client = 'nobody'",
+                "INSERT INTO generations SELECT * FROM stray");
+        new Rotation(two.store).stage();
+
+        damaged("an old key stays", new Rotation(two.store)::rotate);
     }
 
     @Test

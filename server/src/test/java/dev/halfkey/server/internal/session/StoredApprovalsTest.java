@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.session;
 
+import java.util.ArrayList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -175,6 +176,34 @@ class StoredApprovalsTest extends TwoNodes {
         try (Scripted started = new Scripted(dir, url, POLICY)) {
             assertEquals("REFUSED", started.plain("k", Script.SUCCEED).sign());
         }
+    }
+
+    @Test
+    void denialInABackup_isMergedIntoTheRequest() {
+        ByteString id = ask();
+        List<BackupApproval> saved = new ArrayList<>();
+        one.store.database().change(Scope.ALL, sql -> ApprovalBackup.read(sql, saved::addAll));
+        BackupApproval.Builder denied = saved.get(0).toBuilder();
+        denied.getStateBuilder().addDenials(ApprovalState.Vote.newBuilder().setApprover("bob"));
+        decide(id, true);
+
+        one.store.database().change(Scope.ALL, sql -> ApprovalBackup.merge(sql, denied.build()));
+
+        assertEquals("REFUSED", node.plain("k", Script.SUCCEED).sign());
+    }
+
+    @Test
+    void changedDenial_isNotErasedByAskingAgain_andStopsANode() {
+        decide(ask(), false);
+
+        Backend.execute(dir, url, "UPDATE approvals SET state = id");
+
+        assertEquals("REFUSED", node.plain("k", Script.SUCCEED).sign());
+        assertTrue(one.store
+                .database()
+                .snapshot(TableCheck::rollback)
+                .orElseThrow()
+                .contains("was changed"));
     }
 
     private List<String> statementsOfOtherKey() {

@@ -51,13 +51,7 @@ class RowTagTest {
                 Store other = Store.open(dir.resolve("other"), null)) {
             assertEquals(tag, same.database().read(ROW::compute));
             assertNotEquals(tag, other.database().read(ROW::compute));
-            SigningException refusal = assertThrows(
-                    SigningException.class,
-                    () -> other.database().read(sql -> {
-                        ROW.require(sql, tag, "the row", "Write it again.");
-                        return true;
-                    }));
-            assertEquals(ErrorCode.DAMAGED_STORE, refusal.code());
+            assertEquals(false, other.database().read(sql -> ROW.matches(sql, tag)));
         }
     }
 }
