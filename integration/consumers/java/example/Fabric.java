@@ -31,7 +31,7 @@ import org.hyperledger.fabric.client.Hash;
 import org.hyperledger.fabric.client.identity.X509Identity;
 
 /**
- * Transacts through the Fabric Gateway client as docs/recipes.md says, and prints what a stand-in gateway accepted. The
+ * Transacts through the Fabric Gateway client as docs/fabric.md says, and prints what a stand-in gateway accepted. The
  * argument is ecdsa, or ed25519 for a 2-of-3 key whose other servers' tokens are in the files "east" and "west".
  */
 public final class Fabric {

@@ -25,7 +25,7 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
-/** Serves TLS from Netty or Jetty as docs/recipes.md says, and connects as a client that trusts only the split key. */
+/** Serves TLS from Netty or Jetty as docs/jca.md says, and connects as a client that trusts only the split key. */
 public final class Web {
     private static final String LOOPBACK = "127.0.0.1";
 

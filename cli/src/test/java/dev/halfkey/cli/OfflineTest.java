@@ -115,7 +115,7 @@ class OfflineTest {
     @Test
     void help_everyCommand_hasAnExampleAndIsInTheManual() throws Exception {
         String help = cli.run("--help").ok();
-        String manual = Files.readString(Path.of(System.getProperty("halfkey.root"), "docs", "cli.md"));
+        String manual = String.join("", ManualTest.pages().values());
         String completion = cli.run("completion").ok();
         List<String> commands = help.substring(help.indexOf("Make keys:"), help.indexOf("Example:"))
                 .lines()

@@ -50,7 +50,7 @@ public final class Report {
                 text.append("\n## ").append(section.title()).append("\n\n").append(section.markdown());
             }
         }
-        writeCharts(folder);
+        writeCharts(folder, text.toString());
         return Files.writeString(folder.resolve("report.md"), text);
     }
 
@@ -74,15 +74,18 @@ public final class Report {
             String body = section.markdown().isEmpty() ? "Not measured in this run.\n" : section.markdown();
             text = text.substring(0, from) + "\n\n" + body + "\n" + text.substring(to);
         }
-        writeCharts(page.toAbsolutePath().resolveSibling("."));
+        writeCharts(page.toAbsolutePath().resolveSibling("."), text);
         Files.writeString(page, text);
     }
 
-    private void writeCharts(Path beside) throws IOException {
+    /** Writes the charts that a page shows. */
+    private void writeCharts(Path beside, String page) throws IOException {
         Path folder = Files.createDirectories(beside.resolve(Section.CHARTS).normalize());
         for (Section section : sections) {
             for (Map.Entry<String, String> chart : section.charts().entrySet()) {
-                Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
+                if (page.contains("/" + chart.getKey() + ")")) {
+                    Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
+                }
             }
         }
     }

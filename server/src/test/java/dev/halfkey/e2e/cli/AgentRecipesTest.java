@@ -28,7 +28,7 @@ import org.web3j.crypto.SignedRawTransaction;
 import org.web3j.crypto.StructuredDataEncoder;
 import org.web3j.crypto.TransactionDecoder;
 
-/** Runs the recipes of docs/agent.md as they are printed, with the real tools. */
+/** Runs the manual's recipes for the agent as they are printed, with the real tools. */
 @Tag("heavy")
 @Timeout(300)
 class AgentRecipesTest extends WithHttpAgent {
@@ -41,7 +41,7 @@ class AgentRecipesTest extends WithHttpAgent {
     void cosign_signsABlob() throws Exception {
         assumeTrue(Programs.isInstalled("cosign"), "cosign is not installed");
 
-        assertTrue(run("sh", "-ec", recipe("cosign")).succeeded().contains("Verified OK"));
+        assertTrue(run("sh", "-ec", recipe("releases.md", "cosign")).succeeded().contains("Verified OK"));
 
         Object signature =
                 new Answer(0, Files.readString(folder.resolve("app.bundle"))).at("messageSignature", "signature");
@@ -57,7 +57,7 @@ class AgentRecipesTest extends WithHttpAgent {
         openssl("x509 -req -in release.csr -CA ca.pem -CAkey ca.key -extfile usage -out chain.pem");
         Files.write(folder.resolve("app.exe"), emptyProgram());
 
-        run("sh", "-ec", recipe("Windows code signing")).succeeded();
+        run("sh", "-ec", recipe("releases.md", "Windows code signing")).succeeded();
 
         String report = run("osslsigncode", "verify", "-CAfile", "ca.pem", "-in", "app.exe")
                 .succeeded();
@@ -78,7 +78,7 @@ class AgentRecipesTest extends WithHttpAgent {
                     hvac.Client(token="wrong").secrets.transit.list_keys()
                 """;
 
-        Programs.Result result = run("python3", "-uc", recipe("Python") + more);
+        Programs.Result result = run("python3", "-uc", recipe("agent.md", "Python") + more);
 
         result.failedWith("hvac.exceptions.Forbidden: permission denied");
         List<String> lines = result.output().lines().toList();
@@ -91,8 +91,9 @@ class AgentRecipesTest extends WithHttpAgent {
         String probe = "import importlib.util as u, sys; sys.exit(not u.find_spec('web3'))";
         assumeTrue(run("python3", "-c", probe).status() == 0, "web3.py is not installed");
 
-        assertIsThePayment(
-                run("python3", "-c", recipe("Python with Ethereum")).succeeded().strip());
+        assertIsThePayment(run("python3", "-c", recipe("wallet.md", "Python with Ethereum"))
+                .succeeded()
+                .strip());
     }
 
     @Test
@@ -103,8 +104,10 @@ class AgentRecipesTest extends WithHttpAgent {
                            "Order": [{"name": "id", "type": "uint256"}]},
                  "primaryType": "Order", "domain": {"name": "Shop"}, "message": {"id": 7}}""";
 
-        List<String> lines =
-                run("node", "-e", recipe("Node")).succeeded().lines().toList();
+        List<String> lines = run("node", "-e", recipe("wallet.md", "Node"))
+                .succeeded()
+                .lines()
+                .toList();
 
         assertWalletSigned(Sign.getEthereumMessageHash("hello".getBytes(UTF_8)), lines.get(0));
         assertWalletSigned(new StructuredDataEncoder(typed).hashStructuredData(), lines.get(1));
@@ -165,8 +168,8 @@ class AgentRecipesTest extends WithHttpAgent {
     }
 
     /** Returns the first block of code under a heading. */
-    private static String recipe(String heading) throws Exception {
-        String page = Files.readString(Path.of(System.getProperty("halfkey.root"), "docs", "agent.md"));
+    private static String recipe(String file, String heading) throws Exception {
+        String page = Files.readString(Path.of(System.getProperty("halfkey.root"), "docs", file));
         Matcher block = Pattern.compile("(?s)### " + heading + "\\R.*?```\\w+\\R(.*?)```")
                 .matcher(page);
         assertTrue(block.find(), heading);

@@ -1,20 +1,20 @@
 package dev.halfkey.e2e.cli;
 
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import dev.halfkey.testing.Releases;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.Hash;
 import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.client.ApprovalRequest;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.testing.Releases;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.HexFormat;

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.web3j.crypto.Keys;
 import org.web3j.crypto.Sign;
 
-/** Runs the commands of docs/policy.md, and the operator's other commands for a policy. */
+/** Runs the commands of docs/wallet.md, and the operator's other commands for a policy. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class WalletGuideTest {
     private Rig rig;
@@ -36,7 +36,8 @@ class WalletGuideTest {
 
     @BeforeAll
     void start(@TempDir Path folder) throws IOException {
-        manual = Files.readString(Path.of(System.getProperty("halfkey.root"), "docs", "policy.md"))
+        Path docs = Path.of(System.getProperty("halfkey.root"), "docs");
+        manual = (Files.readString(docs.resolve("policy.md")) + Files.readString(docs.resolve("wallet.md")))
                 .replace("\r\n", "\n");
         rig = new Rig(folder);
         cli = Cli.fresh(folder);

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.sqlite.SQLiteDataSource;
 
-/** The Java of docs/java-api.md that replaces a part of the client. */
+/** The Java of docs/java-spi.md. */
 class JavaApiSeamsTest {
     private final char[] passphrase = Rig.PASSPHRASE.toCharArray();
     private Rig rig;

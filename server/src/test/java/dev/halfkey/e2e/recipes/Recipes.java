@@ -21,7 +21,7 @@ import org.web3j.crypto.RawTransaction;
 import org.web3j.crypto.TransactionEncoder;
 import org.web3j.utils.Numeric;
 
-/** The Java of docs/recipes.md. */
+/** The Java of docs/jca.md and docs/ethereum.md. */
 final class Recipes {
     private Recipes() {}
 

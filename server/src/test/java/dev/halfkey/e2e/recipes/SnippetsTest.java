@@ -8,9 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the Java on a page equal to the marked regions of code that the tests run, less its assertions. */
+/** Holds the Java of the manual equal to the marked regions of code that the tests run, less its assertions. */
 class SnippetsTest {
     private static final Path ROOT = Path.of(System.getProperty("halfkey.root"));
     private static final Path SOURCES = ROOT.resolve("server/src/test/java/dev/halfkey/e2e/recipes");
@@ -18,39 +19,24 @@ class SnippetsTest {
     private static final Pattern REGION = Pattern.compile("// snippet: \\w+\n(.*?)\n *// end snippet", Pattern.DOTALL);
 
     @Test
-    void recipes_showTheCodeThatRuns() throws IOException {
-        assertShows(
-                "recipes.md",
+    void manual_showsTheCodeThatRuns() throws IOException {
+        List<String> tested = find(
+                REGION,
                 SOURCES.resolve("Recipes.java"),
+                SOURCES.resolve("JavaApiTest.java"),
+                SOURCES.resolve("JavaApiSeamsTest.java"),
+                SOURCES.resolveSibling("BatchTest.java"),
+                SOURCES.resolveSibling("EthereumTest.java"),
+                SOURCES.resolveSibling("TaprootTest.java"),
                 ROOT.resolve("integration/consumers/java/example/Web.java"),
                 ROOT.resolve("integration/consumers/java/example/Fabric.java"));
-    }
-
-    @Test
-    void javaApi_showsTheCodeThatRuns() throws IOException {
-        assertShows("java-api.md", SOURCES.resolve("JavaApiTest.java"), SOURCES.resolve("JavaApiSeamsTest.java"));
-    }
-
-    @Test
-    void batches_showsTheCodeThatRuns() throws IOException {
-        assertShows("batches.md", SOURCES.resolveSibling("BatchTest.java"));
-    }
-
-    @Test
-    void ethereum_showsTheCodeThatRuns() throws IOException {
-        assertShows("ethereum.md", SOURCES.resolveSibling("EthereumTest.java"));
-    }
-
-    @Test
-    void taproot_showsTheCodeThatRuns() throws IOException {
-        assertShows("taproot.md", SOURCES.resolveSibling("TaprootTest.java"));
-    }
-
-    private static void assertShows(String page, Path... sources) throws IOException {
-        List<String> tested = find(REGION, sources);
+        Path[] pages = Stream.of(
+                        "java-api", "java-spi", "jca", "certificates", "batches", "ethereum", "taproot", "fabric")
+                .map(name -> ROOT.resolve("docs/" + name + ".md"))
+                .toArray(Path[]::new);
 
         assertFalse(tested.isEmpty());
-        assertEquals(tested, find(BLOCK, ROOT.resolve("docs").resolve(page)));
+        assertEquals(tested, find(BLOCK, pages));
     }
 
     private static List<String> find(Pattern pattern, Path... files) throws IOException {
