@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.halfkey</groupId>
     <artifactId>halfkey-parent</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
   </parent>
 
   <artifactId>halfkey-cli</artifactId>

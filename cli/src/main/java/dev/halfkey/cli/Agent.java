@@ -1,12 +1,12 @@
 package dev.halfkey.cli;
 
-import dev.halfkey.cli.agent.SocketFiles;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.cli.agent.AgentSocket;
 import dev.halfkey.cli.agent.Listener;
 import dev.halfkey.cli.agent.Protocol;
 import dev.halfkey.cli.agent.ServedKeys;
+import dev.halfkey.cli.agent.SocketFiles;
 import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;

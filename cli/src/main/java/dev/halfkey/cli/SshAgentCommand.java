@@ -1,9 +1,9 @@
 package dev.halfkey.cli;
 
-import dev.halfkey.client.ClientOptions;
 import dev.halfkey.cli.agent.ServedKeys;
 import dev.halfkey.cli.agent.SocketFiles;
 import dev.halfkey.cli.agent.SshAgent;
+import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.KeyFormat;
 import dev.halfkey.client.Preflight;
 import java.nio.file.Path;

@@ -16,6 +16,13 @@ public final class Releases {
         return children(root());
     }
 
+    /** Returns those of them that have a part, which the earlier ones may lack. */
+    public static List<Path> having(String part) throws IOException {
+        return all().stream()
+                .filter(release -> Files.exists(release.resolve(part)))
+                .toList();
+    }
+
     /** Returns the folder that {@code bin/record-release} is filling. */
     public static Path recording() {
         return root().resolve(Objects.requireNonNull(System.getProperty("halfkey.record"), "run bin/record-release"));

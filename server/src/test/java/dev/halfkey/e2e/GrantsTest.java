@@ -212,7 +212,10 @@ class GrantsTest {
         rig.admin().delayDeletion("bob", name, Duration.ZERO);
         assertEquals(
                 "bob",
-                rig.admin().audit(AuditQuery.all().key(name).action("delay-delete")).get(0).client());
+                rig.admin()
+                        .audit(AuditQuery.all().key(name).action("delay-delete"))
+                        .get(0)
+                        .client());
         alice.enroll(rig.admin().invite("alice"));
     }
 

@@ -1,10 +1,5 @@
 package dev.halfkey.e2e;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.halfkey.proto.wire.Request.BodyCase;
-import dev.halfkey.proto.wire.Response;
-import dev.halfkey.proto.wire.Error;
 import static dev.halfkey.e2e.Signing.MESSAGE;
 import static dev.halfkey.e2e.Signing.assertSigns;
 import static dev.halfkey.testing.Expect.error;
@@ -21,12 +16,17 @@ import dev.halfkey.client.SigningKey;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.identity.Pin;
+import dev.halfkey.proto.wire.Error;
+import dev.halfkey.proto.wire.Request.BodyCase;
+import dev.halfkey.proto.wire.Response;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Server a replaces its identity. */
 class IdentityReplacementTest extends WithStolenServer {

@@ -3,9 +3,12 @@ package dev.halfkey.e2e;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.halfkey.Curve;
+import dev.halfkey.EthereumInput;
 import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
 import dev.halfkey.client.KeyFormat;
+import dev.halfkey.client.ReshareSpec;
+import dev.halfkey.client.SigningBatch;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.WholeKey;
@@ -46,6 +49,7 @@ class RecordFormats {
             client.refresh("passing");
             client.delete("passing");
             Signing.assertSigns(client.key("lindell-P-256").derive("m/0/7"));
+            useFeatures(client);
             cluster.wire(0).set(Interceptor.Rule.HONEST);
 
             for (SigningKey key : client.keys()) {
@@ -67,6 +71,24 @@ class RecordFormats {
         Files.write(Files.createDirectories(stored.resolveSibling("wire")).resolve("frames.txt"), frames);
     }
 
+    /** Sends the requests that release 1.0.0 lacked. */
+    private static void useFeatures(SigningClient client) {
+        client.ping("s0");
+        client.approvals();
+        client.users("taproot");
+        client.planReshare("taproot", ReshareSpec.of(List.of("local", "s0", "s1"), 2));
+        SigningKey output = client.key("taproot").taproot();
+        output.sign(Signing.MESSAGE);
+        new SigningBatch()
+                .add(output, Signing.MESSAGE)
+                .add(output, new byte[0])
+                .sign()
+                .forEach(SigningBatch.Result::signature);
+        client.key("lindell-secp256k1").signEthereum(EthereumInput.message(Signing.MESSAGE));
+        client.key("dkls23").presign(1);
+        Signing.assertSigns(client.key("dkls23"));
+    }
+
     private static void createKeys(SigningClient client) {
         for (Curve curve : List.of(Curve.P256, Curve.P384, Curve.P521, Curve.SECP256K1)) {
             client.createKey("dkls-" + curve, KeySpec.of(curve).withParties(PAIR, 2));
@@ -76,6 +98,8 @@ class RecordFormats {
         client.createKey("frost", KeySpec.of(Curve.ED25519).withParties(SERVERS, 2));
         client.createKey(
                 "damgard", KeySpec.of(Scheme.DAMGARD, Curve.P256).withParties(List.of("local", "s0", "s1", "s2"), 3));
+        client.createKey("dkls23", KeySpec.of(Scheme.DKLS23, Curve.P256).withParties(List.of("local", "s0", "s1"), 2));
+        client.createKey("taproot", KeySpec.of(Scheme.FROST, Curve.SECP256K1).withParties(PAIR, 2));
         client.createKey("disabled", Signing.P256.withParties(PAIR, 2));
         client.refresh("frost");
         client.refreshKeepingOld("dkls-P-256");

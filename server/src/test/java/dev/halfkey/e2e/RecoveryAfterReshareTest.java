@@ -1,6 +1,5 @@
 package dev.halfkey.e2e;
 
-import dev.halfkey.client.ResharePlan;
 import static dev.halfkey.e2e.Signing.P256;
 import static dev.halfkey.e2e.Signing.assertSigns;
 import static dev.halfkey.testing.Expect.error;
@@ -9,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
 import dev.halfkey.Scheme;
+import dev.halfkey.client.ResharePlan;
 import dev.halfkey.client.ReshareSpec;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;

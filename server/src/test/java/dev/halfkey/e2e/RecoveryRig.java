@@ -23,7 +23,7 @@ final class RecoveryRig implements AutoCloseable {
     };
 
     /** Saves each of the many homes the stretching of a passphrase. */
-    private static final KeySource UNPROTECTED = new KeySource() {
+    static final KeySource UNPROTECTED = new KeySource() {
         @Override
         public byte[] wrap(byte[] dataKey) {
             return inverted(dataKey);

@@ -1,11 +1,5 @@
 package dev.halfkey.e2e;
 
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import org.junit.jupiter.api.function.Executable;
-import java.time.Duration;
-import dev.halfkey.client.ClientOptions;
-import dev.halfkey.proto.wire.Response;
-import dev.halfkey.proto.wire.Error;
 import static dev.halfkey.internal.cometbft.Position.PRECOMMIT;
 import static dev.halfkey.internal.cometbft.Position.PREVOTE;
 import static dev.halfkey.internal.cometbft.Position.PROPOSAL;
@@ -15,12 +9,14 @@ import static dev.halfkey.testing.Votes.message;
 import static dev.halfkey.testing.Votes.onChain;
 import static dev.halfkey.testing.Votes.prevote;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.Curve;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.KeySpec;
 import dev.halfkey.SigningException;
+import dev.halfkey.client.ClientOptions;
 import dev.halfkey.client.ResharePlan;
 import dev.halfkey.client.ReshareSpec;
 import dev.halfkey.client.SigningBatch;
@@ -29,6 +25,8 @@ import dev.halfkey.client.SigningKey;
 import dev.halfkey.internal.cometbft.ConsensusMessage;
 import dev.halfkey.internal.cometbft.VoteExtension;
 import dev.halfkey.internal.cometbft.Watermarks;
+import dev.halfkey.proto.wire.Error;
+import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.cli.Main;
 import dev.halfkey.server.testing.Backend;
@@ -39,6 +37,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +46,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The servers' own refusal to sign twice. These votes come through the ordinary API, with no state on the client. */
@@ -184,9 +184,10 @@ class WatermarksTest {
                 .text();
         admin(0).approvePlan(plan);
         Error.Builder refusal = Error.newBuilder().setCode(Error.Code.REFUSED);
-        cluster.wire(1).set((request, server) -> request.hasNext()
-                ? Response.newBuilder().setError(refusal).build()
-                : server.send(request));
+        cluster.wire(1)
+                .set((request, server) -> request.hasNext()
+                        ? Response.newBuilder().setError(refusal).build()
+                        : server.send(request));
         assertThrows(SigningException.class, () -> client.reshare("paused", plan));
         cluster.wire(1).set(Interceptor.Rule.HONEST);
         ClientOptions hasty = ClientOptions.defaults().withTimeout(Duration.ofSeconds(1));

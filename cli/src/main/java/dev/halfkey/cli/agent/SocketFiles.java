@@ -1,6 +1,5 @@
 package dev.halfkey.cli.agent;
 
-import java.nio.file.attribute.PosixFilePermission;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.ThreadLocalRandom;
 

@@ -1,11 +1,11 @@
 package dev.halfkey.internal.lifecycle;
 
-import java.util.List;
 import dev.halfkey.internal.lifecycle.Conflict.Reason;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.plan;
 
-import java.time.Duration;
 import dev.halfkey.Hash;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.identity.Pin;
@@ -11,6 +10,7 @@ import dev.halfkey.proto.reshare.Requester;
 import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;

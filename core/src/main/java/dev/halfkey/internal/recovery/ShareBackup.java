@@ -1,6 +1,5 @@
 package dev.halfkey.internal.recovery;
 
-import dev.halfkey.proto.store.HeldHandover;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.grant.ShareEncryption;
 import dev.halfkey.internal.identity.Identity;
@@ -16,6 +15,7 @@ import dev.halfkey.proto.recovery.BackedUpShare;
 import dev.halfkey.proto.recovery.ShareBackupContent;
 import dev.halfkey.proto.recovery.SignedShareBackup;
 import dev.halfkey.proto.store.HeldGeneration;
+import dev.halfkey.proto.store.HeldHandover;
 import dev.halfkey.proto.store.HeldRecoveryKey;
 import dev.halfkey.proto.store.KeyRecord;
 import dev.halfkey.proto.wire.Generation;
@@ -60,7 +60,8 @@ public final class ShareBackup {
             content.setRows(encryption(info, subject, recovery).encrypt(x.get(), random));
         }
         ByteString rest = info.suite().withSecret(newest.getShare(), ByteString.EMPTY);
-        KeyRecord boxed = forBox(key, rest, MAX_BYTES - OVERHEAD_BYTES - content.build().getSerializedSize());
+        KeyRecord boxed =
+                forBox(key, rest, MAX_BYTES - OVERHEAD_BYTES - content.build().getSerializedSize());
         return sign(content.setBox(seal(boxed, recovery, random)).build(), held);
     }
 

@@ -1,7 +1,5 @@
 package dev.halfkey.internal.reshare;
 
-import java.util.stream.Stream;
-import java.util.function.Function;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.Pin;
@@ -17,6 +15,8 @@ import dev.halfkey.internal.scheme.threshold.RedealingTerms;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The signatures that let an old holder erase its share, whether or not it took part in the run. */
 public final class Handover {
@@ -56,11 +56,16 @@ public final class Handover {
         int runBytes = evidence.size() - dealers.size() * SIGNATURE_BYTES;
         MessageCheck.LENGTH.require(runBytes > 0);
         ByteString statement = RedealingTerms.statement(plan, evidence.substring(0, runBytes));
-        requireSigned(ReshareCheck.HANDOVER_DEALT, dealers, identities, statement.toByteArray(), evidence.substring(runBytes));
+        requireSigned(
+                ReshareCheck.HANDOVER_DEALT,
+                dealers,
+                identities,
+                statement.toByteArray(),
+                evidence.substring(runBytes));
         requireSigned(
                 ReshareCheck.HANDOVER_COMMITTED,
                 plan.child().roster().parties(),
- identities,
+                identities,
                 committed(plan.child().group(), statement),
                 committed);
     }
@@ -73,7 +78,12 @@ public final class Handover {
                 .toList()));
     }
 
-    private static void requireSigned(Check check, List<Pin> signers, Function<Pin, Stream<Pin>> identities, byte[] message, ByteString signatures)
+    private static void requireSigned(
+            Check check,
+            List<Pin> signers,
+            Function<Pin, Stream<Pin>> identities,
+            byte[] message,
+            ByteString signatures)
             throws Abort {
         MessageCheck.LENGTH.require(signatures.size() == signers.size() * SIGNATURE_BYTES);
         for (int i = 0; i < signers.size(); i++) {

@@ -1,6 +1,5 @@
 package dev.halfkey.internal.lifecycle;
 
-import java.util.Map;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.halfkey.internal.lifecycle.Conflict.Reason;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;

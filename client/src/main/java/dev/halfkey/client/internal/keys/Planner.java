@@ -26,7 +26,6 @@ import dev.halfkey.proto.store.ServerRecord;
 import dev.halfkey.proto.wire.DescribeKey;
 import dev.halfkey.proto.wire.KeyRef;
 import dev.halfkey.shaded.protobuf.ByteString;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

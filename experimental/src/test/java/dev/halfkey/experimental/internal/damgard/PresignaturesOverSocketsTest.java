@@ -1,8 +1,5 @@
 package dev.halfkey.experimental.internal.damgard;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.halfkey.proto.wire.Error;
-import dev.halfkey.server.ServerAdmin;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.halfkey.Curve;
@@ -15,7 +12,9 @@ import dev.halfkey.client.ServerInfo;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.e2e.Interceptor;
 import dev.halfkey.experimental.testing.Deployment;
+import dev.halfkey.proto.wire.Error;
 import dev.halfkey.proto.wire.Response;
+import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningPolicy;
 import dev.halfkey.testing.Expect;
 import dev.halfkey.testing.Independent;
@@ -25,6 +24,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

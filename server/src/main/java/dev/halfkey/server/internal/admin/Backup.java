@@ -1,7 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import dev.halfkey.server.internal.store.RowTag;
-import java.nio.file.Files;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
@@ -31,6 +29,7 @@ import dev.halfkey.server.internal.store.PeerBanTable;
 import dev.halfkey.server.internal.store.RecoveryKeyTable;
 import dev.halfkey.server.internal.store.ReplacedPinTable;
 import dev.halfkey.server.internal.store.RestoreState;
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -38,6 +37,7 @@ import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

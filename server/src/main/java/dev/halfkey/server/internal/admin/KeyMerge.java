@@ -149,8 +149,7 @@ final class KeyMerge {
 
     private void mergeControls(KeyControls live) {
         KeyControls merged = LockoutRules.merge(live, savedControls).toBuilder()
-                .setUsage(Usage.merge(Usage.of(live), Usage.of(savedControls))
-                        .toByteString())
+                .setUsage(Usage.merge(Usage.of(live), Usage.of(savedControls)).toByteString())
                 .build();
         KeyTable.setControls(sql, keyId, KeyWatermarks.raise(merged, KeyWatermarks.of(savedControls)));
         if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(savedControls)) {

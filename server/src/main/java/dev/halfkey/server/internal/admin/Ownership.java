@@ -1,17 +1,16 @@
 package dev.halfkey.server.internal.admin;
 
-import dev.halfkey.server.internal.runtime.ClientSharings;
-import dev.halfkey.server.internal.store.KeyWatermarks;
-import dev.halfkey.internal.cometbft.Watermarks;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.codec.Wire;
+import dev.halfkey.internal.cometbft.Watermarks;
 import dev.halfkey.internal.grant.GrantTerms;
 import dev.halfkey.proto.server.ClientRow;
 import dev.halfkey.proto.server.GrantRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.runtime.ClientSharings;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.DeletionDelayTable;
@@ -19,6 +18,7 @@ import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.Grants;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
+import dev.halfkey.server.internal.store.KeyWatermarks;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
@@ -80,7 +80,9 @@ public record Ownership(Store store) {
                 // The sealed share opens only under the former owner's name.
                 Grants.end(sql, sharing);
             } else if (Grants.state(sql, sharing) == Grants.State.ACTIVE
-                    && (!revoked || Grants.isOwners(sharing) || sharing.getClient().equals(owner))) {
+                    && (!revoked
+                            || Grants.isOwners(sharing)
+                            || sharing.getClient().equals(owner))) {
                 Grants.put(sql, sharing, grant.setOwnerPin(ownerPin));
             }
         }

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import java.time.Duration;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.internal.Plans;
@@ -22,6 +21,7 @@ import dev.halfkey.server.internal.store.PlanApprovalTable.PlanApproval;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
+import java.time.Duration;
 
 /** An operator's approval of a plan, without which this server deals no share and replaces no recovery key. */
 public record PlanControl(Store store) {

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.admin;
 
-import java.util.List;
 import dev.halfkey.internal.recovery.RecoveryPublicKey;
 import dev.halfkey.internal.recovery.ShareBackup;
 import dev.halfkey.proto.server.BackupKey;
@@ -9,6 +8,7 @@ import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.RecoveryKeyTable;
 import dev.halfkey.server.internal.store.SharingId;
+import java.util.List;
 
 /** Backs up and restores a sharing's recovery key, and the client's backup. Approvals of another key are left out. */
 final class RecoveryKeyMerge {

@@ -68,7 +68,8 @@ public record Rotation(Store store) {
         if (!erased) {
             throw new SigningException(
                     ErrorCode.DAMAGED_STORE,
-                    "Every key's share is under the new master key, but an old key stays in " + store.keyFile().path()
+                    "Every key's share is under the new master key, but an old key stays in "
+                            + store.keyFile().path()
                             + ", because the database has a share that belongs to no key. Run 'halfkey-server audit"
                             + " --verify', and then restore a backup into a new folder.");
         }

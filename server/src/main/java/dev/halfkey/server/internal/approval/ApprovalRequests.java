@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.approval;
 
-import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.internal.codec.ApprovalHashes;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.proto.server.ApprovalState;
@@ -15,6 +14,7 @@ import dev.halfkey.server.internal.runtime.Caller;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.store.ApprovalTable;
 import dev.halfkey.server.internal.store.AuditTable;
+import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.approval;
 
-import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.internal.codec.ApprovalHashes;
 import dev.halfkey.proto.server.ApprovalState;
 import dev.halfkey.proto.server.ApprovalState.Vote;
@@ -8,6 +7,7 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.store.ApprovalTable;
+import dev.halfkey.server.internal.store.ClientTable;
 import java.util.Optional;
 
 /**

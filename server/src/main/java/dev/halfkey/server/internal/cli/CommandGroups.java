@@ -15,8 +15,7 @@ final class CommandGroups {
             new Group("Run the server", "run", "status", "audit"),
             new Group("Admit clients", "invite", "clients", "revoke"),
             new Group("Decide what is signed", "policy", "dry-run", "limit", "disable", "enable"),
-            new Group(
-                    "Look after keys", "keys", "unlock", "owner", "delay-delete", "approve-plan", "forget-chain"),
+            new Group("Look after keys", "keys", "unlock", "owner", "delay-delete", "approve-plan", "forget-chain"),
             new Group("Share keys with other servers", "pin", "peer", "peers", "bans", "unban"),
             new Group(
                     "Survive a loss or a theft",

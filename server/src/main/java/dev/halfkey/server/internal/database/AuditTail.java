@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.database;
 
-import java.util.stream.Stream;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.shaded.protobuf.ByteString;
@@ -10,6 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package dev.halfkey.server.internal.database;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Four 64-bit sums, each over a keyed hash of every tag in some tables. A tag cannot show that its row was deleted or

@@ -1,6 +1,5 @@
 package dev.halfkey.server.internal.lifecycle;
 
-import dev.halfkey.server.internal.lockout.KeyRestrictions;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.protocol.Abort;
 import dev.halfkey.internal.protocol.Decode;
@@ -11,6 +10,7 @@ import dev.halfkey.proto.wire.Error.Code;
 import dev.halfkey.proto.wire.FetchGrant;
 import dev.halfkey.proto.wire.GrantOffer;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.lockout.KeyRestrictions;
 import dev.halfkey.server.internal.runtime.AuditSubject;
 import dev.halfkey.server.internal.runtime.Caller;
 import dev.halfkey.server.internal.runtime.Caller.Target;

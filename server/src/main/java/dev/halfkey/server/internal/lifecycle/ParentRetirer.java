@@ -1,8 +1,7 @@
 package dev.halfkey.server.internal.lifecycle;
 
-import dev.halfkey.proto.wire.Generation;
-import dev.halfkey.internal.identity.Replacements;
 import dev.halfkey.internal.Plans;
+import dev.halfkey.internal.identity.Replacements;
 import dev.halfkey.internal.lifecycle.Generations;
 import dev.halfkey.internal.lifecycle.Sharings;
 import dev.halfkey.internal.plan.Plan;
@@ -10,6 +9,7 @@ import dev.halfkey.internal.reshare.Handover;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.proto.wire.Generation;
 import dev.halfkey.proto.wire.RetireParent;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.lockout.KeyRestrictions;
@@ -53,7 +53,8 @@ public record ParentRetirer(Store store, ShareCache shares) {
     private static boolean keepsChild(PlannedKey key) {
         List<Generation> child = key.own().state().of(key.plan().child().id()).committed();
         return !child.isEmpty()
-                && child.stream().allMatch(held -> held.getNumber() >= key.plan().number());
+                && child.stream()
+                        .allMatch(held -> held.getNumber() >= key.plan().number());
     }
 
     private PlannedKey read(Sql sql, Caller caller, Plan plan) {

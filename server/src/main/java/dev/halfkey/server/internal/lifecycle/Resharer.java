@@ -109,8 +109,9 @@ public final class Resharer {
         }
         PlannedKey key =
                 PlannedKey.read(sql, store, before.plan(), before.child().getClient());
-        KeyControls controls =
-                KeyWatermarks.raise(key.child().getControls(), Watermarks.NONE.withDealtGeneration(key.own().newest()));
+        KeyControls controls = KeyWatermarks.raise(
+                key.child().getControls(),
+                Watermarks.NONE.withDealtGeneration(key.own().newest()));
         KeyTable.setControls(sql, key.id(), controls);
         return KeyWatermarks.of(controls);
     }

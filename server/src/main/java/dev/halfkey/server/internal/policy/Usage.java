@@ -120,9 +120,7 @@ public final class Usage {
     }
 
     private static Counter counter(Map<Long, Bucket> buckets) {
-        return Counter.newBuilder()
-                .addAllBuckets(buckets.values())
-                .build();
+        return Counter.newBuilder().addAllBuckets(buckets.values()).build();
     }
 
     private static BigInteger amount(Bucket bucket) {

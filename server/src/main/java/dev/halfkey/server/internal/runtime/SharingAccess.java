@@ -50,7 +50,8 @@ public final class SharingAccess {
     /** Refuses a sharing from before a resharing, since a party that was removed holds a share of it. */
     public static void requireNotReplaced(Sql sql, SharingRow sharing) {
         if (sharing.getReplaced() && !sharing.getDeleted()) {
-            long active = ClientSharings.read(sql, KeyId.of(sharing), sharing.getOwner()).newest();
+            long active = ClientSharings.read(sql, KeyId.of(sharing), sharing.getOwner())
+                    .newest();
             throw new Refusal(
                     Error.newBuilder().setCode(Code.STALE).setActiveGeneration(active),
                     "The key " + sharing.getName() + " has been reshared, which ends its older shares and its grants."

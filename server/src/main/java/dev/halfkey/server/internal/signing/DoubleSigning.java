@@ -1,18 +1,18 @@
 package dev.halfkey.server.internal.signing;
 
-import dev.halfkey.server.internal.runtime.ClientSharings;
-import dev.halfkey.server.internal.store.KeyId;
-import dev.halfkey.server.internal.store.Grants;
-import dev.halfkey.proto.server.SharingRow;
-import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.internal.algorithm.Ed25519Algorithm;
 import dev.halfkey.internal.cometbft.ConsensusMessage;
 import dev.halfkey.internal.cometbft.Position;
 import dev.halfkey.internal.cometbft.VoteExtension;
 import dev.halfkey.internal.cometbft.Watermarks;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.proto.wire.Error.Code;
+import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.runtime.ClientSharings;
 import dev.halfkey.server.internal.runtime.Refusal;
 import dev.halfkey.server.internal.signing.ConnectionTickets.Grant;
+import dev.halfkey.server.internal.store.Grants;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyWatermarks;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.Map;
@@ -61,7 +61,8 @@ final class DoubleSigning {
         }
         long generation = Grants.isOwners(sharing)
                 ? grant.target().generation().getNumber()
-                : ClientSharings.read(sql, KeyId.of(sharing), sharing.getOwner()).newest();
+                : ClientSharings.read(sql, KeyId.of(sharing), sharing.getOwner())
+                        .newest();
         if (generation <= dealt) {
             throw new Refusal(
                     Code.BUSY,

@@ -29,7 +29,8 @@ public final class GenerationTable {
             "generations",
             List.of("client", "sharing_id", "number", "id"),
             "client, sharing_id, number, id, position, epoch, created_at",
-            row -> new Place(new SharingId(row.text(), row.bytes()), generation(row), row.number(), row.count(), row.number()),
+            row -> new Place(
+                    new SharingId(row.text(), row.bytes()), generation(row), row.number(), row.count(), row.number()),
             place -> List.of(values(place.sharing(), place.generation())),
             place -> RowTag.of(
                     "generations",
@@ -43,8 +44,8 @@ public final class GenerationTable {
             place -> "generation " + place.generation().getNumber() + " of a key of "
                     + place.sharing().client());
 
-    private static final String SELECT = "SELECT " + PLACES.columns()
-            + ", tag, confirmation, master_key_id, share, client_backup FROM generations";
+    private static final String SELECT =
+            "SELECT " + PLACES.columns() + ", tag, confirmation, master_key_id, share, client_backup FROM generations";
     private static final String OF_SHARING = " WHERE client = ? AND sharing_id = ? ORDER BY position";
     private static final String ONE = " WHERE client = ? AND sharing_id = ? AND number = ? AND id = ?";
 
@@ -52,11 +53,7 @@ public final class GenerationTable {
 
     /** Lists a sharing's generations: the pending one, then the others in the order of their commits. */
     public static List<GenerationRow> of(Sql sql, SharingId sharing) {
-        return sql.list(
-                SELECT + OF_SHARING,
-                row -> read(sql, row),
-                sharing.client(),
-                sharing.id());
+        return sql.list(SELECT + OF_SHARING, row -> read(sql, row), sharing.client(), sharing.id());
     }
 
     /** Finds one generation. */
@@ -127,7 +124,14 @@ public final class GenerationTable {
                 .orElseThrow();
         for (Stored<Place> held : PLACES.find(sql, values(sharing, generation))) {
             update(sql, "confirmation = ?", sharing, generation, confirmation);
-            put(sql, new Place(sharing, generation, position, provenEpoch(held), held.row().createdMillis()));
+            put(
+                    sql,
+                    new Place(
+                            sharing,
+                            generation,
+                            position,
+                            provenEpoch(held),
+                            held.row().createdMillis()));
         }
     }
 

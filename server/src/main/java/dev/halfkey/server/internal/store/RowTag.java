@@ -1,7 +1,5 @@
 package dev.halfkey.server.internal.store;
 
-import dev.halfkey.ErrorCode;
-import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.database.TagKey;
 import dev.halfkey.shaded.protobuf.ByteString;

@@ -1,18 +1,18 @@
 package dev.halfkey.server.internal.store;
 
-import dev.halfkey.server.internal.store.TaggedTable.Stored;
-import dev.halfkey.proto.server.SharingRow;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import dev.halfkey.proto.server.AuditOrigin;
 import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.AuditStart;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.AuditHead;
 import dev.halfkey.server.internal.database.AuditTail.Link;
 import dev.halfkey.server.internal.database.Sql;
+import dev.halfkey.server.internal.store.TaggedTable.Stored;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Starts the proof of a store from the rows that it has. Each method needs the whole store to itself. */
 public final class Sealing {

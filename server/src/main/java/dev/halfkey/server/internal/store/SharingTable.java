@@ -152,7 +152,10 @@ public final class SharingTable {
     /** Finds a sharing of the key that has this owner and name: the owner's, if there is one. */
     public static Optional<SharingRow> owned(Sql sql, String owner, String keyName) {
         return sql.one(
-                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted ORDER BY s.client <> k.owner LIMIT 1", row -> read(sql, row), owner, keyName);
+                SELECT + " WHERE k.owner = ? AND k.name = ? AND NOT k.deleted ORDER BY s.client <> k.owner LIMIT 1",
+                row -> read(sql, row),
+                owner,
+                keyName);
     }
 
     /** Lists the sharings that follow one, those of deleted keys included. The default row precedes all. */
@@ -279,7 +282,10 @@ public final class SharingTable {
         return new Status(
                 client,
                 committed && !stored.authentic()
-                        ? key.toBuilder().setLockReason(TAMPERED).setTampered(true).build()
+                        ? key.toBuilder()
+                                .setLockReason(TAMPERED)
+                                .setTampered(true)
+                                .build()
                         : key,
                 committed,
                 place.epoch(),

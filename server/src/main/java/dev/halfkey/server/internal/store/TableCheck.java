@@ -49,7 +49,8 @@ public final class TableCheck {
     public static Optional<String> rollback(Sql sql) {
         TableCheck check = new TableCheck(sql, ALL_BUT_SHARES);
         return check.wrongSums()
-                .map(wrong -> wrong.stream().findFirst().map(TableCheck::describe).or(() -> check.changedRequest))
+                .map(wrong ->
+                        wrong.stream().findFirst().map(TableCheck::describe).or(() -> check.changedRequest))
                 .orElse(Optional.of(NO_SUMS));
     }
 

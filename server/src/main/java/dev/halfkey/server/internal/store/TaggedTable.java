@@ -109,7 +109,9 @@ record TaggedTable<T>(
                 return left == 0;
             }
             page = sql.list(
-                    select(after + order), row -> readOnce(sql, row), keyOf.apply(page.get(PAGE - 1).row()).toArray());
+                    select(after + order),
+                    row -> readOnce(sql, row),
+                    keyOf.apply(page.get(PAGE - 1).row()).toArray());
         }
     }
 

@@ -1,19 +1,19 @@
 package dev.halfkey.server.internal.cli;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import dev.halfkey.proto.server.KeyControls;
-import dev.halfkey.server.internal.store.RecoveryKeyTable;
-import dev.halfkey.server.internal.database.Dialect;
-import dev.halfkey.server.internal.database.Database;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.halfkey.proto.server.KeyControls;
 import dev.halfkey.proto.server.PolicyRow;
 import dev.halfkey.proto.server.SharingRow;
+import dev.halfkey.server.internal.database.Database;
+import dev.halfkey.server.internal.database.Dialect;
 import dev.halfkey.server.internal.database.Scope;
 import dev.halfkey.server.internal.store.Grants;
 import dev.halfkey.server.internal.store.PolicyTable;
+import dev.halfkey.server.internal.store.RecoveryKeyTable;
 import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.internal.store.Store;
 import dev.halfkey.server.testing.Backend;

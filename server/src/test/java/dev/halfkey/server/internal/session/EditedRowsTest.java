@@ -1,8 +1,5 @@
 package dev.halfkey.server.internal.session;
 
-import dev.halfkey.server.internal.store.GenerationTable;
-import dev.halfkey.server.internal.store.SharingTable;
-import dev.halfkey.proto.server.SharingRow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -12,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.proto.server.AuditRow;
+import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.admin.AuditProof;
 import dev.halfkey.server.internal.admin.Ownership;
 import dev.halfkey.server.internal.admin.PolicyControl;
@@ -27,10 +25,12 @@ import dev.halfkey.server.internal.store.AsTheServer;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.DeletionDelayTable;
+import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.GrantTable;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.SharingId;
+import dev.halfkey.server.internal.store.SharingTable;
 import dev.halfkey.server.testing.Backend;
 import dev.halfkey.server.testing.Rows;
 import java.time.Duration;
@@ -202,13 +202,17 @@ class EditedRowsTest extends TwoNodes {
         operator.setDisabled(Rows.CLIENT, "k", true);
         edit("CREATE TABLE latest AS SELECT * FROM keys", "DELETE FROM keys", "INSERT INTO keys SELECT * FROM earlier");
 
-        damaged("row for the key alice/k", () -> one.store.database().change(Scope.ALL, sql -> {
-            SharingRow shown = SharingTable.find(sql, Rows.id("k")).orElseThrow();
-            sql.update("DELETE FROM keys");
-            sql.update("INSERT INTO keys SELECT * FROM latest");
-            KeyTable.setControls(
-                    sql, shown, shown.getControls().toBuilder().setSignatures(1).build());
-        }));
+        damaged(
+                "row for the key alice/k",
+                () -> one.store.database().change(Scope.ALL, sql -> {
+                    SharingRow shown = SharingTable.find(sql, Rows.id("k")).orElseThrow();
+                    sql.update("DELETE FROM keys");
+                    sql.update("INSERT INTO keys SELECT * FROM latest");
+                    KeyTable.setControls(
+                            sql,
+                            shown,
+                            shown.getControls().toBuilder().setSignatures(1).build());
+                }));
 
         damaged("an earlier one was put back", this::verify);
     }

@@ -2,10 +2,7 @@ package dev.halfkey.server.internal.store;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.halfkey.ErrorCode;
-import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.admin.Rotation;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.nio.file.Path;
