@@ -19,6 +19,8 @@ final class Advice {
                     "Copy the whole output of 'halfkey-server invite'"),
             new Rewording("Write a plan for the grant", "$0 with --plan FILE"),
             new Rewording("If that server is lost, forget it", "If that server is lost, run 'halfkey forget' on it"),
+            new Rewording("recovery key can (bring it back too|recover its share)", "$0, with 'halfkey recover'"),
+            new Rewording("Replacing it needs a plan for each key, which .*approve", "$0: add --plan FILE"),
             new Rewording("plan for a lost client", "add --lost-client"),
             new Rewording("(Unknown key format .*)\\]", "$1, " + PubkeyCommand.OPENPGP + "]"),
             new Rewording("Give this one its own name", "$0 with --name"),

@@ -4,7 +4,9 @@ import dev.halfkey.common.PrivateFiles;
 import dev.halfkey.common.PrivateFiles.Option;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -13,16 +15,23 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A file that a result will replace, whole or not at all. It is checked before the work starts. */
 final class Destination {
+    /** The start of a home's or server's file, a backup or a database, or a recovery key or private key in text. */
+    private static final Pattern SECRET =
+            Pattern.compile("(?s)\\A(.{4})?HALFKEY[A-Z][\\x01-\\x09]|\\ASQLite format 3|hkrk1_|PRIVATE KEY-----");
+
+    private static final int BYTES_TO_RECOGNISE = 1024;
+
     private final String name;
 
     private Destination(String name) {
         this.name = name;
     }
 
-    /** Refuses a file that cannot be written, is one of the command's inputs, or is part of its home. */
+    /** Refuses a file that cannot be written, is one of the command's inputs, or holds a secret. */
     static Destination of(String name, List<String> inputs, HomeCommand command, Terminal terminal) {
         return all(List.of(name), inputs, command, terminal).get(0);
     }
@@ -93,9 +102,23 @@ final class Destination {
                     && file.getFileName().toString().matches("secrets|.*\\.(key|server|certificate|recovery-key)")) {
                 throw Subcommand.bad(name + " is one of the home's own files. Choose another output file.");
             }
+            if (holdsSecret(file)) {
+                throw Subcommand.bad(name + " holds a key, a share or a backup, which would be lost. Choose another"
+                        + " output file.");
+            }
             return file.resolveSibling(".");
         } catch (IOException e) {
             throw Streams.failure("write", name, e);
+        }
+    }
+
+    private static boolean holdsSecret(Path file) throws IOException {
+        if (!Files.isReadable(file)) {
+            return false;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return SECRET.matcher(new String(in.readNBytes(BYTES_TO_RECOGNISE), StandardCharsets.ISO_8859_1))
+                    .find();
         }
     }
 

@@ -8,6 +8,7 @@ import dev.halfkey.client.ServerInfo;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.common.Text;
 import java.io.File;
+import java.nio.file.Files;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,6 +54,10 @@ final class EnrollCommand extends HomeCommand {
             ServerInfo server = name == null ? client.enroll(token) : client.enroll(token, name);
             terminal.note("Enrolled as '" + server.clientName() + "' with server '" + server.name() + "' at "
                     + server.address() + ".");
+        }
+        if (Files.exists(home(terminal).resolve("master.key"))) {
+            terminal.note("Warning: the home " + home(terminal) + " is also a server's folder, so it could hold both"
+                    + " shares of a key. Choose another --home before you create one.");
         }
         return 0;
     }

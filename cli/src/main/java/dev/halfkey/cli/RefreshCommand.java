@@ -1,7 +1,9 @@
 package dev.halfkey.cli;
 
 import dev.halfkey.SigningException;
+import dev.halfkey.client.KeyUser;
 import dev.halfkey.client.SigningClient;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,19 +32,22 @@ final class RefreshCommand extends KeyCommand {
                             : "Older backups of it are now useless. Back up this home and each server."));
             KeyFacts.oldHolders(client.key(name)).ifPresent(terminal::note);
             if (client.key(name).isShared()) {
-                terminal.note(
-                        "Only this home's shares are new. A stolen server's shares stay useful until every user of"
-                                + " the key has refreshed too" + users(client) + ".");
+                noteOtherUsers(client, terminal);
             }
         }
     }
 
-    private String users(SigningClient client) {
+    private void noteOtherUsers(SigningClient client, Terminal terminal) {
+        String note = "Only this home's shares are new. A stolen server's shares stay useful until every user of the"
+                + " key has refreshed too";
         try {
-            return ": " + UserFacts.text(client.users(name));
+            List<KeyUser> users = client.users(name);
+            if (users.size() > 1) {
+                terminal.note(note + ": " + UserFacts.text(users) + ".");
+            }
         } catch (SigningException e) {
             // The refresh is done, and the note holds without the names.
-            return "";
+            terminal.note(note + ".");
         }
     }
 

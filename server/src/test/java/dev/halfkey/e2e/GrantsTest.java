@@ -239,6 +239,12 @@ class GrantsTest {
                 ErrorCode.NOT_FOUND,
                 () -> rig.admin().escrow("alice", name, user.recovery().keyId().orElseThrow()),
                 "Ask its owner");
+
+        rig.admin().setOwner("alice", name, "escrow");
+        rig.admin().escrow("escrow", name, user.recovery().keyId().orElseThrow());
+        rig.admin().setOwner("escrow", name, "alice");
+        user.refresh(name);
+        assertFalse(user.recovery().isInEscrow(name));
     }
 
     @Test

@@ -99,8 +99,8 @@ public final class DetachedSigner {
             String message = pending.getMessage() + " Its digest is the " + hash + " of the data and then the bytes "
                     + HexFormat.of().formatHex(suffix) + ".";
             if (!times.keep(input, time)) {
-                message +=
-                        " They hold the time, which no private cache folder could keep, so only a run that waits can sign.";
+                message += " They hold the time, which no private cache folder could keep, so only a run that waits"
+                        + " can sign.";
             }
             return SigningException.approvalPending(pending.approvalId().orElseThrow(), message, pending);
         }

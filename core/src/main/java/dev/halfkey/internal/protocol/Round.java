@@ -58,7 +58,7 @@ public abstract class Round<T> {
 
     /**
      * Tells whether the message that leads to this round is a server's consent, with which others can finish the
-     * signature without it. A server then makes every check of a signature before it sends that message.
+     * signature without it. A server then checks the client, the key and its limits before it sends that message.
      */
     public boolean followsConsent() {
         return false;

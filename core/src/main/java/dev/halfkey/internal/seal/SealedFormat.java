@@ -10,6 +10,7 @@ import dev.halfkey.shaded.protobuf.InvalidProtocolBufferException;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /** The kinds of sealed file, and their common layout. {@code source} arguments name the file in errors. */
@@ -115,6 +116,20 @@ public enum SealedFormat {
                 "The " + description + " " + source + " " + fault + ". Use an intact copy or a backup.");
     }
 
+    /** Returns the error for a file that starts otherwise. It names the other side's backup, an easy slip. */
+    public SigningException notOfThisKind(byte[] start, String source) {
+        String text = new String(start, 0, Math.min(start.length, 2 * HEADER_BYTES), StandardCharsets.ISO_8859_1);
+        for (SealedFormat other : List.of(CLIENT_BACKUP, SERVER_BACKUP)) {
+            if (other != this && text.contains(MAGIC + other.letter)) {
+                return new SigningException(
+                        ErrorCode.DAMAGED_STORE,
+                        source + " is a " + other.description + ", and not a Halfkey " + description
+                                + ". Check the file's name.");
+            }
+        }
+        return damaged(source, "is damaged, or is not a Halfkey " + description);
+    }
+
     private int newestVersion() {
         return this == CERTIFICATE || this == RECOVERY_KEY || this == SERVER_DATA_KEY ? FIRST_VERSION : SECOND_VERSION;
     }
@@ -142,7 +157,7 @@ public enum SealedFormat {
             throw damaged(source, "is truncated");
         }
         if (!Arrays.equals(file, 0, HEADER_BYTES - 1, header(FIRST_VERSION, ""), 0, HEADER_BYTES - 1)) {
-            throw damaged(source, "is damaged, or is not a Halfkey " + description);
+            throw notOfThisKind(file, source);
         }
         if (versionOf(file) < FIRST_VERSION || versionOf(file) > newestVersion()) {
             throw new SigningException(

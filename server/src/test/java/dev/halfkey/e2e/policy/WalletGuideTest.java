@@ -99,6 +99,10 @@ class WalletGuideTest {
         run(dryRun + "--hash sha256").failed(2, "FILE");
         run("halfkey-server dry-run alice/other").failed(2, "No key is named");
 
+        cli.write("typos.yaml", "default: allow\nrules: [{keys: alice/relaese, then: approve, approvers: [bbo]}]");
+        String warning = run("halfkey-server policy typos.yaml").errors();
+        assertTrue(warning.contains("is named bbo, alice/relaese."), warning);
+
         run("halfkey-server policy --remove").ok();
         assertEquals("", run("halfkey-server policy").ok());
     }

@@ -95,7 +95,8 @@ public final class HeldKey {
         long server = failure.error().getActiveGeneration();
         String advice;
         if (generation() < server) {
-            advice = "Use the home that made the last refresh, or a backup taken after it.";
+            advice = "Use the home that made the last refresh, or a backup taken after it."
+                    + (stored().hasRecoveryKey() ? " Its recovery key can bring it back too." : "");
         } else if (generation() > server) {
             advice = "Restore the server from a backup taken after the last refresh, or use an older client backup.";
         } else {

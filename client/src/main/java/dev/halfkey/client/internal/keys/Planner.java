@@ -214,6 +214,7 @@ public final class Planner {
                     ErrorCode.UNAVAILABLE,
                     "Resharing key '" + name + "' takes " + newest.needed() + " of its shares, and only "
                             + newest.holders().size() + " can be reached. Bring back a party, or restore its backup."
+                            + " A client with a recovery key can recover its share."
                             + silent);
         }
         if (reports.all().anyMatch(Report::committed)) {

@@ -69,7 +69,7 @@ public final class RecoveryKeys {
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.NOT_FOUND,
                         "The home at " + home.location() + " has no recovery key. Make one first, with 'halfkey"
-                                + " recovery-key --out FILE'."));
+                                + " recovery-key --out FILE'. A file from a run that was cut short covers no key."));
     }
 
     /** Asks every server of this home to let its recovery key replace any other. */

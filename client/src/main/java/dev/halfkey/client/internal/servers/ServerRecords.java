@@ -21,7 +21,8 @@ final class ServerRecords {
                 .orElseThrow(() -> new SigningException(
                         ErrorCode.NOT_FOUND,
                         "No server is named '" + name + "'. This home knows "
-                                + home.servers().names() + ". Enrol with it under that name first."));
+                                + home.servers().names()
+                                + ". Check the name, or enrol with it under that name first."));
     }
 
     static ServerRecord change(Home home, String name, long waitNanos, UnaryOperator<ServerRecord.Builder> change) {

@@ -37,7 +37,6 @@ import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -95,7 +94,8 @@ public final class Backup {
                         + (backup.withoutGoodCopy.isEmpty()
                                 ? ", which keeps its good copy of each damaged share. Restore it to repair them."
                                 : ", which lacks a good copy of at least one damaged share. Keep the older backups,"
-                                        + " and restore one from before the damage."));
+                                        + " and restore one from before the damage.")
+                        + (backup.problems.isEmpty() ? "" : " The store does not verify either. " + RowTag.WAY_OUT));
         if (!backup.problems.isEmpty()) {
             throw backup.unverified("The backup in " + file + " has those rows too, so keep the older backups.");
         }
@@ -142,7 +142,7 @@ public final class Backup {
         addDamagedKeys(sql, writer);
         ApprovalBackup.read(sql, page -> writer.add(BackupChunk.newBuilder().addAllApprovals(page)));
         addAudit(sql, writer, head.getCreatedMillis());
-        if (!problems.isEmpty() && damaged.isEmpty() && Files.exists(file)) {
+        if (!problems.isEmpty() && !earlier.isAbsent()) {
             throw unverified("No backup was written, because " + file + " may be from before that. Keep it, and choose"
                     + " another file.");
         }

@@ -27,11 +27,13 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A server's backup: a head under the passphrase, then a stream of chunks under a key from the head. */
 public final class BackupFile {
     private static final SealedFormat FORMAT = SealedFormat.SERVER_BACKUP;
     private static final byte[] MAGIC = "HALFKEYD".getBytes(StandardCharsets.US_ASCII);
+    private static final int START_BYTES = 16;
     private static final int MAX_HEAD_BYTES = 64 << 10;
     private static final int MAX_CHUNK_BYTES = 64 << 20;
 
@@ -90,7 +92,7 @@ public final class BackupFile {
 
     private static BackupHead readHead(Path file, char[] passphrase) {
         BackupHead head;
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             head = BackupHead.parseFrom(FORMAT.open(headBlock(in, file), passphrase, file.toString()));
         } catch (IOException e) {
             throw unreadable(file, e);
@@ -105,7 +107,7 @@ public final class BackupFile {
 
     /** Returns the hash of the sealed head, which tells one backup from all others. */
     static ByteString fingerprint(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             return hash(headBlock(in, file));
         } catch (IOException e) {
             throw unreadable(file, e);
@@ -152,11 +154,12 @@ public final class BackupFile {
         SealingKey key = new SealingKey(head.getChunkKey().toByteArray());
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             headBlock(in, file);
+            Supplier<SigningException> damaged = () -> FORMAT.damaged(file.toString(), "is damaged");
             BackupChunk chunk;
             long index = 0;
             do {
-                byte[] plaintext = key.open(block(in, file, MAX_CHUNK_BYTES, "is damaged"), binding(index++))
-                        .orElseThrow(() -> FORMAT.damaged(file.toString(), "is damaged"));
+                byte[] plaintext = key.open(block(in, file, MAX_CHUNK_BYTES, damaged), binding(index++))
+                        .orElseThrow(damaged);
                 chunk = BackupChunk.parseFrom(plaintext);
                 Arrays.fill(plaintext, (byte) 0);
                 each.accept(BackupRows.fromSaved(chunk));
@@ -170,13 +173,17 @@ public final class BackupFile {
     }
 
     private static byte[] headBlock(InputStream in, Path file) throws IOException {
-        return block(in, file, MAX_HEAD_BYTES, "is damaged, or is not a Halfkey server backup");
+        in.mark(START_BYTES);
+        byte[] start = in.readNBytes(START_BYTES);
+        in.reset();
+        return block(in, file, MAX_HEAD_BYTES, () -> FORMAT.notOfThisKind(start, file.toString()));
     }
 
-    private static byte[] block(InputStream in, Path file, int most, String ifTooLong) throws IOException {
+    private static byte[] block(InputStream in, Path file, int most, Supplier<SigningException> ifTooLong)
+            throws IOException {
         int length = ByteBuffer.wrap(exactly(in, Integer.BYTES, file)).getInt();
         if (length < 0 || length > most) {
-            throw FORMAT.damaged(file.toString(), ifTooLong);
+            throw ifTooLong.get();
         }
         return exactly(in, length, file);
     }

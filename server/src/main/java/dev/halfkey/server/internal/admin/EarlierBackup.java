@@ -93,7 +93,7 @@ final class EarlierBackup {
     }
 
     /** An empty file, such as one from {@code mktemp}, counts as none. */
-    private boolean isAbsent() {
+    boolean isAbsent() {
         try {
             return Files.notExists(file) || (Files.size(file) == 0 && Files.isRegularFile(file));
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.halfkey.server.internal.admin;
 
+import dev.halfkey.internal.cometbft.Watermarks;
 import dev.halfkey.proto.server.BackupKey;
 import dev.halfkey.proto.server.GenerationRow;
 import dev.halfkey.proto.server.KeyControls;
@@ -66,7 +67,7 @@ final class KeyMerge {
             return;
         }
         if (live != null && SharingTable.isRetired(sql, live) && !savedRows.isEmpty()) {
-            mergeControls(afterLaterUnlock(live.getControls()));
+            mergeControls(live);
             noteOfSharing("was reshared after the backup, and its old shares stay erased.");
             return;
         }
@@ -123,7 +124,7 @@ final class KeyMerge {
     }
 
     private void mergeKey(SharingRow live) {
-        mergeControls(afterLaterUnlock(live.getControls()));
+        mergeControls(live);
         if (live.getDeleted() && !saved.getDeleted()) {
             KeyTable.setDeleted(sql, keyId, false);
             note("was deleted after the backup, and is back.");
@@ -147,11 +148,15 @@ final class KeyMerge {
                 .build();
     }
 
-    private void mergeControls(KeyControls live) {
+    private void mergeControls(SharingRow key) {
+        KeyControls live = afterLaterUnlock(key.getControls());
+        Watermarks marks = KeyWatermarks.of(savedControls);
         KeyControls merged = LockoutRules.merge(live, savedControls).toBuilder()
                 .setUsage(Usage.merge(Usage.of(live), Usage.of(savedControls)).toByteString())
                 .build();
-        KeyTable.setControls(sql, keyId, KeyWatermarks.raise(merged, KeyWatermarks.of(savedControls)));
+        // Another owner's generations have other numbers.
+        boolean sameOwner = key.getOwner().equals(saved.getOwner());
+        KeyTable.setControls(sql, keyId, KeyWatermarks.raise(merged, sameOwner ? marks : marks.withDealtGeneration(0)));
         if (LockoutRules.isLocked(live) && !LockoutRules.isLocked(savedControls)) {
             note("stays locked.");
         }
@@ -207,7 +212,7 @@ final class KeyMerge {
                 insertPending(row);
             }
         }
-        if (active.isPresent() && !saved.getDeleted()) {
+        if (active.isPresent() && !saved.getDeleted() && !saved.getReplaced()) {
             long number = active.get().getGeneration().getNumber();
             if (added) {
                 noteOfSharing("moved on from generation " + number + ", which still signs until the next refresh.");

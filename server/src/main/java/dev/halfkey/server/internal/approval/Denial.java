@@ -12,8 +12,8 @@ import java.util.Optional;
 
 /**
  * An approver's refusal of a signature. It holds for every request of that client which the same signature would
- * answer, until the denied one expires. The rules have no say, since the client can choose a time or an address at which
- * another applies. Only the operator can end it sooner, by revoking the approver or enrolling it again.
+ * answer, until the denied one expires. The rules have no say, since the client can choose a time or an address at
+ * which another applies. Only the operator can end it sooner, by revoking the approver or enrolling it again.
  */
 record Denial(ApprovalState request, String approver) {
     /** Finds a denial of this request, or else of another for the same signature. */

@@ -15,6 +15,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -215,7 +216,7 @@ public final class Main {
     /** Runs work on a server that must exist, so that a mistyped folder never passes for an empty server. */
     void withAdmin(Consumer<ServerAdmin> work) {
         String url = jdbcUrl();
-        try (Store store = Store.openExisting(keyFile(), url)) {
+        try (Store store = openExisting()) {
             if (store.isHalfRestored()) {
                 say("Warning: a restore into " + dir() + " is unfinished. Wait for it, or repeat it. If its backup is"
                         + " lost, see 'halfkey-server restore --help'.");
@@ -228,11 +229,19 @@ public final class Main {
 
     /** Does as {@link #withAdmin}, for work that the public API does not offer or report on. */
     <T> T withStore(Function<Store, T> work) {
-        try (Store store = Store.openExisting(keyFile(), jdbcUrl())) {
+        try (Store store = openExisting()) {
             return work.apply(store);
         } catch (StoreFailure e) {
             throw e.forOperator();
         }
+    }
+
+    private Store openExisting() {
+        Store store = Store.openExisting(keyFile(), jdbcUrl());
+        if (store.database().wasUpgraded()) {
+            say("Upgraded the database, which earlier releases cannot use any more. Restart every node with this one.");
+        }
+        return store;
     }
 
     void withAdminOfNewOrExisting(Consumer<ServerAdmin> work) {
@@ -250,6 +259,9 @@ public final class Main {
         } finally {
             if (!existed && keyFile.exists()) {
                 say("Made a new server in " + dir() + ".");
+                if (Files.exists(dir().resolve("secrets")) && Files.isDirectory(dir().resolve("servers"))) {
+                    say("Warning: that is also a client's home, so it could hold both shares of a key. Check --dir.");
+                }
             }
         }
     }

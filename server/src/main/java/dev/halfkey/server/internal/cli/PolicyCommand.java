@@ -1,13 +1,20 @@
 package dev.halfkey.server.internal.cli;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.common.FileErrors;
 import dev.halfkey.common.Text;
+import dev.halfkey.server.ClientStatus;
+import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.internal.policy.Policy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -57,11 +64,35 @@ final class PolicyCommand extends Subcommand {
             main.say("The server has no policy.");
         } else if (given != null) {
             String text = read(given);
-            main.withAdmin(admin -> admin.setPolicy(text));
-            main.say("The policy is in force.");
+            main.withAdmin(admin -> {
+                admin.setPolicy(text);
+                main.say("The policy is in force.");
+                warnOfUnknownNames(main, admin, Policy.parse(text));
+            });
         } else {
             main.withAdmin(admin ->
                     admin.policy().ifPresentOrElse(main.out::print, () -> main.say("The server has no policy.")));
+        }
+    }
+
+    /** A rule may come before its key, but one with a mistyped name would silently guard nothing. */
+    private static void warnOfUnknownNames(Main main, ServerAdmin admin, Policy policy) {
+        Set<String> clients = admin.clients().stream().map(ClientStatus::name).collect(Collectors.toSet());
+        List<String> unknown = Stream.concat(
+                        policy.clientsNamed().filter(name -> !clients.contains(name)),
+                        policy.keysNamed().filter(name -> !hasKey(admin, name.split("/", 2))))
+                .toList();
+        if (!unknown.isEmpty()) {
+            main.say("Warning: no client or key is named " + String.join(", ", unknown) + ". Check the spelling.");
+        }
+    }
+
+    private static boolean hasKey(ServerAdmin admin, String[] ownerAndName) {
+        try {
+            admin.key(ownerAndName[0], ownerAndName[ownerAndName.length - 1]);
+            return true;
+        } catch (SigningException e) {
+            return !e.code().equals(ErrorCode.NOT_FOUND) && !e.code().equals(ErrorCode.BAD_INPUT);
         }
     }
 }

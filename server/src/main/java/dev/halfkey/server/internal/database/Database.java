@@ -14,6 +14,7 @@ public final class Database implements AutoCloseable {
     private final GroupCommit commits;
 
     private volatile boolean unscrubbed;
+    private boolean upgraded;
 
     /** Opens a database, and creates or upgrades its tables. */
     public Database(Dialect dialect) {
@@ -126,6 +127,11 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    /** Tells whether opening it upgraded the tables of an earlier release. */
+    public boolean wasUpgraded() {
+        return upgraded;
+    }
+
     /** Tells whether nodes on other machines may be using the database. */
     public boolean isShared() {
         return dialect.isShared();
@@ -146,7 +152,9 @@ public final class Database implements AutoCloseable {
     private boolean migrate(boolean create) {
         boolean ready = false;
         try {
-            ready = Schema.migrate(this, dialect, create);
+            int found = Schema.migrate(this, dialect, create);
+            upgraded = found > 0 && found < Schema.VERSION;
+            ready = found > 0 || create;
             return ready;
         } finally {
             if (!ready) {

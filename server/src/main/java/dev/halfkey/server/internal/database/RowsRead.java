@@ -18,7 +18,7 @@ public final class RowsRead {
 
     RowsRead() {}
 
-    /** Notes the tag of a row, whose place is its table's name and its primary key. */
+    /** Notes the tag of a row, which is empty if it is absent. Its place is its table's name and its primary key. */
     public void add(List<Object> place, ByteString tag) {
         ByteString earlier = tags.put(place, tag);
         if (earlier != null && !earlier.equals(tag)) {
@@ -26,8 +26,8 @@ public final class RowsRead {
         }
     }
 
-    /** Forgets a row that the transaction replaces or deletes, and tells whether every read gave the same tag. */
-    public boolean remove(List<Object> place) {
+    /** Forgets a row that the transaction writes, and tells whether every read gave the same tag. */
+    public boolean forget(List<Object> place) {
         tags.remove(place);
         return !changedMeanwhile.contains(place);
     }

@@ -15,25 +15,22 @@ final class Schema {
 
     private Schema() {}
 
-    /** Tells whether the tables are ready, which they are unless there are none and none may be created. */
-    static boolean migrate(Database database, Dialect dialect, boolean create) {
+    /** Upgrades the tables, or creates them if it may, and returns the version that they had, which is 0 for none. */
+    static int migrate(Database database, Dialect dialect, boolean create) {
         // Starting Flyway takes longer than all the rest of a command, so it runs only when it has work.
         int version = database.read(sql -> version(sql, dialect));
         if (version > VERSION) {
             throw new SigningException(
                     ErrorCode.DAMAGED_STORE, "The database was written by a newer Halfkey. Upgrade this one.");
         }
-        if (version == 0 && !create) {
-            return false;
-        }
-        if (version < VERSION) {
+        if (version < VERSION && (version > 0 || create)) {
             database.read(sql -> {
                 dialect.requireSchema(sql);
                 return true;
             });
             Migration.run(dialect);
         }
-        return true;
+        return version;
     }
 
     private static int lastMigration() {

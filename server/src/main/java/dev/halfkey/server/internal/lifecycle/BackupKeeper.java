@@ -23,6 +23,7 @@ import dev.halfkey.server.internal.runtime.ShareCache;
 import dev.halfkey.server.internal.runtime.SharingAccess;
 import dev.halfkey.server.internal.store.AuditTable;
 import dev.halfkey.server.internal.store.GenerationTable;
+import dev.halfkey.server.internal.store.Grants;
 import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.RecoveryKeyTable;
 import dev.halfkey.server.internal.store.SharingId;
@@ -141,7 +142,8 @@ public final class BackupKeeper {
     private Optional<Status> checkEscrow(Sql sql, Target target, RecoveryPublicKey key) {
         return RecoveryKeyTable.find(sql, target.sharing())
                 .filter(row -> row.escrow() && row.key().equals(key))
-                .map(row -> restrictions.requireUsable(sql, target));
+                .map(row -> restrictions.requireUsable(sql, target))
+                .filter(status -> Grants.isOwners(status.key()));
     }
 
     private ShareCache.Loaded load(Target target, Status status) {

@@ -5,6 +5,7 @@ import dev.halfkey.SigningException;
 import dev.halfkey.server.internal.policy.Ruling.Effect;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A policy file, checked and compiled. Any number of threads may use it. */
@@ -36,6 +37,24 @@ public final class Policy {
                     "A policy file needs dev.cel:cel and org.snakeyaml:snakeyaml-engine, which this program could not"
                             + " load (" + e + "). Add them to its dependencies.");
         }
+    }
+
+    /** Lists the keys that the rules name in full, as {@code OWNER/KEY}. */
+    public Stream<String> keysNamed() {
+        return rules.stream()
+                .flatMap(rule -> rule.keys().stream())
+                .filter(pattern -> !pattern.contains("*"))
+                .distinct();
+    }
+
+    /** Lists the clients that the rules name in full, as owners or approvers. */
+    public Stream<String> clientsNamed() {
+        return rules.stream()
+                .flatMap(rule -> Stream.concat(
+                        rule.keys().stream().map(pattern -> pattern.split("/", 2)[0]),
+                        Stream.ofNullable(rule.approval()).flatMap(approval -> approval.approvers().stream())))
+                .filter(name -> !name.contains("*"))
+                .distinct();
     }
 
     /** Returns the answer of the first rule that matches. Whatever cannot be evaluated is denied. */

@@ -110,7 +110,7 @@ public record PlannedKey(Plan plan, Pin self, SharingRow child, boolean isKnown,
                     Code.STALE,
                     "The server does not hold generation "
                             + plan.parentGeneration().getNumber() + " of " + plan.name()
-                            + ", from which the plan would deal. Make a new plan.");
+                            + ", from which the plan would deal. Unless it has been carried out, make a new plan.");
         }
     }
 

@@ -200,10 +200,10 @@ public final class GenerationTable {
                 count);
     }
 
-    /** Counts a generation whose row was changed as older than every lock, and as newer than every OT setup. */
+    /** Counts a generation whose row was changed as older than every lock. */
     static void disarm(Sql sql, Stored<Place> changed) {
         Place place = changed.row();
-        put(sql, new Place(place.sharing(), place.generation(), place.position(), 0, sql.now()));
+        put(sql, new Place(place.sharing(), place.generation(), place.position(), 0, place.createdMillis()));
     }
 
     private static int provenEpoch(Stored<Place> stored) {

@@ -54,7 +54,7 @@ record TaggedTable<T>(
     /** Reads the columns and then the tag. */
     Stored<T> read(Sql sql, Sql.Columns columns) throws SQLException {
         Stored<T> stored = readOnce(sql, columns);
-        sql.rowsRead().ifPresent(read -> read.add(place(stored.row()), stored.tag()));
+        sql.rowsRead().ifPresent(read -> read.add(placeOf(stored.row()), stored.tag()));
         return stored;
     }
 
@@ -85,7 +85,11 @@ record TaggedTable<T>(
 
     /** Lists the row with this primary key, if there is one. */
     List<Stored<T>> find(Sql sql, Object... key) {
-        return list(sql, whereKey(), key);
+        List<Stored<T>> found = list(sql, whereKey(), key);
+        if (found.isEmpty()) {
+            sql.rowsRead().ifPresent(read -> read.add(place(List.of(key)), ByteString.EMPTY));
+        }
+        return found;
     }
 
     /** Returns the table's name. */
@@ -148,12 +152,13 @@ record TaggedTable<T>(
 
     /** Counts a tag that was just stored. */
     void added(Sql sql, T row, ByteString tag) {
+        sql.rowsRead().orElseThrow().forget(placeOf(row));
         sql.auditTail().addToSum(sum.index, term(sql, row, tag));
     }
 
     /** Counts a tag that was just replaced or deleted. It fails if the transaction has seen the row with another. */
     void removed(Sql sql, T row, ByteString tag) {
-        if (!sql.rowsRead().orElseThrow().remove(place(row))) {
+        if (!sql.rowsRead().orElseThrow().forget(placeOf(row))) {
             throw new SigningException(ErrorCode.DAMAGED_STORE, describeChange(row) + " " + RowTag.WAY_OUT);
         }
         sql.auditTail().addToSum(sum.index, -term(sql, row, tag));
@@ -161,11 +166,16 @@ record TaggedTable<T>(
 
     /** Returns what a row with this tag adds to the table's sum. */
     long term(Sql sql, T row, ByteString tag) {
-        return TableSums.term(sql, place(row), tag);
+        // Hiding a share allows nothing, and a restore must be able to repair one whose number or id is damaged.
+        return TableSums.term(sql, sum == Sum.SHARES ? List.of() : placeOf(row), tag);
     }
 
-    private List<Object> place(T row) {
-        List<Object> place = new ArrayList<>(keyOf.apply(row));
+    private List<Object> placeOf(T row) {
+        return place(keyOf.apply(row));
+    }
+
+    private List<Object> place(List<Object> key) {
+        List<Object> place = new ArrayList<>(key);
         place.add(0, name());
         return place;
     }

@@ -72,6 +72,8 @@ class RestoreOverEditsTest extends Shell {
     @Test
     void newBackup_mergesIntoAStoreOfTheFirstRelease() throws IOException {
         copyFirstRelease(serverDir());
+        ok("keys");
+        assertTrue(err.startsWith("Upgraded the database"), err);
         ok("peer", "later", "11".repeat(32));
         ok("backup", "--out", file("backup"));
         copyFirstRelease(dir.resolve("old"));

@@ -27,6 +27,7 @@ import dev.halfkey.server.internal.store.ClientTable;
 import dev.halfkey.server.internal.store.DeletionDelayTable;
 import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.GrantTable;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.RemovedPeerTable;
 import dev.halfkey.server.internal.store.SharingId;
@@ -215,6 +216,21 @@ class EditedRowsTest extends TwoNodes {
                 }));
 
         damaged("an earlier one was put back", this::verify);
+    }
+
+    @Test
+    void row_hiddenOnlyWhileATransactionReads_isNotReplaced() {
+        new Ownership(two.store).delayDeletion(Rows.CLIENT, "k", Duration.ofDays(1));
+        KeyId key = keyId();
+        edit("CREATE TABLE hidden AS SELECT * FROM deletion_delays", "DELETE FROM deletion_delays");
+
+        damaged(
+                "was changed",
+                () -> one.store.database().change(Scope.ALL, sql -> {
+                    assertTrue(DeletionDelayTable.find(sql, key).isEmpty());
+                    sql.update("INSERT INTO deletion_delays SELECT * FROM hidden");
+                    DeletionDelayTable.put(sql, key, 1);
+                }));
     }
 
     @Test
