@@ -51,6 +51,7 @@ class WalletGuideTest {
 
     @Test
     void guide_printsWhatTheManualShows_andSignsOnePayment() throws Exception {
+        run(blocks("sh").get(0).lines().findFirst().orElseThrow()).ok();
         cli.write("wallet.yaml", blocks("yaml").get(1));
 
         for (String step : String.join("", blocks("console")).substring(2).split("(?m)^\\$ ")) {
