@@ -1,8 +1,8 @@
 package dev.halfkey.cli;
 
 import dev.halfkey.client.ApprovalRequest;
-import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
+import dev.halfkey.internal.codec.ApprovalHashes;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -41,7 +41,7 @@ abstract class DecisionCommand extends HomeCommand {
 
     @Override
     final int run(Terminal terminal) {
-        Preflight.checkApprovalId(id);
+        ApprovalHashes.parse(id);
         try (SigningClient client = open(terminal)) {
             List<ApprovalRequest> decided = decide(client);
             terminal.result(ApprovalFacts.subject(decided.get(0)));

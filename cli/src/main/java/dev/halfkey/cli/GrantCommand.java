@@ -4,10 +4,10 @@ import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.GrantPlan;
 import dev.halfkey.client.KeyUser;
-import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.common.Text;
+import dev.halfkey.internal.grant.IdentityFile;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,7 @@ final class GrantCommand extends KeyCommand {
     void runOnKey(Terminal terminal) {
         String identity = Text.decode(Streams.readSmall(identityFile, terminal));
         try {
-            Preflight.checkIdentity(identity);
+            IdentityFile.read(identity);
         } catch (SigningException e) {
             throw Streams.about(identityFile, e);
         }

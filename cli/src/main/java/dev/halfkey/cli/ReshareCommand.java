@@ -4,13 +4,13 @@ import dev.halfkey.KeySpec;
 import dev.halfkey.Scheme;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.KeyFormat;
-import dev.halfkey.client.Preflight;
 import dev.halfkey.client.ResharePlan;
 import dev.halfkey.client.ReshareSpec;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.common.Table;
 import dev.halfkey.common.Text;
+import dev.halfkey.internal.Plans;
 import java.nio.charset.StandardCharsets;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -120,7 +120,7 @@ final class ReshareCommand extends KeyCommand {
         }
         String plan = Text.decode(Streams.readSmall(file, terminal));
         try {
-            Preflight.checkPlan(name, plan);
+            Plans.read(name, plan);
         } catch (SigningException e) {
             throw Streams.about(file, e);
         }

@@ -2,15 +2,12 @@ package dev.halfkey.client;
 
 import dev.halfkey.Hash;
 import dev.halfkey.KeySpec;
-import dev.halfkey.client.internal.keys.Resharer;
-import dev.halfkey.client.internal.signing.Approver;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.internal.Suites;
 import dev.halfkey.internal.algorithm.Digests;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.codec.Wire;
 import dev.halfkey.internal.derive.KeyPath;
-import dev.halfkey.internal.grant.IdentityFile;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.protocol.KeyInfo;
 import dev.halfkey.internal.protocol.Roster;
@@ -42,21 +39,6 @@ public final class Preflight {
     /** Refuses a token that is incomplete or mistyped. */
     public static void checkToken(String token) {
         Invitation.parse(token);
-    }
-
-    /** Refuses an identity that is incomplete or altered. */
-    public static void checkIdentity(String identity) {
-        IdentityFile.read(identity);
-    }
-
-    /** Refuses a plan that is incomplete, altered, or for a key of another name. */
-    public static void checkPlan(String name, String plan) {
-        Resharer.read(name, plan);
-    }
-
-    /** Refuses text that is not the id of a request for approval. */
-    public static void checkApprovalId(String id) {
-        Approver.parseId(id);
     }
 
     /** Refuses a derivation path that is malformed, hardened or too deep. */

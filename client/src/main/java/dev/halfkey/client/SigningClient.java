@@ -8,11 +8,9 @@ import dev.halfkey.client.internal.keys.Accepting;
 import dev.halfkey.client.internal.keys.Granting;
 import dev.halfkey.client.internal.keys.HeldKey;
 import dev.halfkey.client.internal.keys.Lifecycle;
-import dev.halfkey.client.internal.keys.Resharer;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.servers.ForgottenServers;
 import dev.halfkey.client.internal.servers.ServerProbe;
-import dev.halfkey.client.internal.signing.Approver;
 import dev.halfkey.client.internal.store.DurableDisk;
 import dev.halfkey.client.internal.store.FolderStore;
 import dev.halfkey.client.internal.store.Home;
@@ -23,7 +21,9 @@ import dev.halfkey.client.internal.store.SourceProtection;
 import dev.halfkey.client.spi.KeySource;
 import dev.halfkey.client.spi.ShareStore;
 import dev.halfkey.common.UserFolder;
+import dev.halfkey.internal.Plans;
 import dev.halfkey.internal.Suites;
+import dev.halfkey.internal.codec.ApprovalHashes;
 import dev.halfkey.internal.codec.Invitation;
 import dev.halfkey.internal.grant.IdentityFile;
 import dev.halfkey.internal.grant.Recipient;
@@ -248,7 +248,7 @@ public final class SigningClient implements AutoCloseable {
      *     a limit on it
      */
     public List<String> reshare(String name, String plan) {
-        return engine.resharer().apply(Resharer.read(name, plan), engine.call()).stream()
+        return engine.resharer().apply(Plans.read(name, plan), engine.call()).stream()
                 .map(engine.servers()::nameOf)
                 .toList();
     }
@@ -383,12 +383,12 @@ public final class SigningClient implements AutoCloseable {
      * call fails, repeat it.
      */
     public List<ApprovalRequest> approve(String id) {
-        return ApprovalRequest.of(engine.approver().decide(Approver.parseId(id), true, engine.call()));
+        return ApprovalRequest.of(engine.approver().decide(ApprovalHashes.parse(id), true, engine.call()));
     }
 
     /** Denies a request until it expires, in the way of {@link #approve}. It fails if the request has been signed. */
     public List<ApprovalRequest> deny(String id) {
-        return ApprovalRequest.of(engine.approver().decide(Approver.parseId(id), false, engine.call()));
+        return ApprovalRequest.of(engine.approver().decide(ApprovalHashes.parse(id), false, engine.call()));
     }
 
     /** Returns all that this client has moved since it was opened. The difference across an operation is its cost. */

@@ -43,6 +43,17 @@ public final class Plans {
         return decode(TEXT.decode(text, Plans::malformed));
     }
 
+    /** Reads the text of a plan, which must be for the key of this name. */
+    public static Plan read(String name, String text) {
+        Plan plan = read(text);
+        if (!plan.name().equals(name)) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT,
+                    "The plan is for key '" + plan.name() + "', not '" + name + "'. Check the name and the file.");
+        }
+        return plan;
+    }
+
     /** Reads what {@link Plan#encode} wrote. */
     public static Plan decode(ByteString bytes) {
         if (bytes.size() > MAX_LENGTH) {

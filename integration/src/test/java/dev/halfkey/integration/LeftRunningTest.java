@@ -106,6 +106,7 @@ class LeftRunningTest {
         try (Connection sqlite = DriverManager.getConnection("jdbc:sqlite:" + dir.resolve("server/halfkey.db"))) {
             sqlite.createStatement().execute("UPDATE keys SET owner = 'late'");
         }
+        admin.acceptChanges();
         admin.backup(dir.resolve("newer"), PASSPHRASE);
         assertRefusedAsNewer(folder, "restore newer --dir refused");
         assertFalse(Files.exists(dir.resolve("refused")));

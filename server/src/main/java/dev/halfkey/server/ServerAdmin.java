@@ -362,8 +362,8 @@ public final class ServerAdmin implements AutoCloseable {
      *
      * @return how many keys it holds
      * @throws SigningException with {@code DAMAGED_STORE} if a share is damaged. The other keys are backed up all the
-     *     same, and a good copy of that share in the earlier backup is kept. A store that does not {@linkplain
-     *     #verifyAudit() verify} fails too, and is backed up only to a new file.
+     *     same, and a good copy of that share in the earlier backup is kept. A store whose tables were edited
+     *     fails too, and is backed up only to a new file.
      */
     public long backup(Path file, char[] passphrase) {
         return call(() -> Backup.write(store, file, passphrase));

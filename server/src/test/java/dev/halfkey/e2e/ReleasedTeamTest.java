@@ -4,6 +4,7 @@ import static dev.halfkey.e2e.Signing.MESSAGE;
 import static dev.halfkey.e2e.Signing.assertSigns;
 import static dev.halfkey.e2e.Team.PASSPHRASE;
 import static dev.halfkey.testing.Expect.error;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -13,10 +14,11 @@ import dev.halfkey.Scheme;
 import dev.halfkey.cli.cometbft.StateFile;
 import dev.halfkey.cli.cometbft.ValidatorId;
 import dev.halfkey.client.ClientOptions;
-import dev.halfkey.client.Preflight;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
 import dev.halfkey.client.WholeKey;
+import dev.halfkey.internal.Plans;
+import dev.halfkey.internal.grant.IdentityFile;
 import dev.halfkey.internal.grant.PlannedGrant;
 import dev.halfkey.internal.recovery.RecoveryPlan;
 import dev.halfkey.proto.server.ApprovalState;
@@ -79,8 +81,10 @@ class ReleasedTeamTest {
     @ParameterizedTest
     @MethodSource("teams")
     void filesThatPeopleKeep_areRead(Path stored) throws IOException {
-        Preflight.checkIdentity(Files.readString(stored.resolve("ci.id")));
-        Preflight.checkPlan("reshared", Files.readString(stored.resolve("reshare.plan")));
+        assertDoesNotThrow(() -> IdentityFile.read(Files.readString(stored.resolve("ci.id"))));
+        assertEquals(
+                "reshared",
+                Plans.read(Files.readString(stored.resolve("reshare.plan"))).name());
         assertEquals(
                 2,
                 PlannedGrant.read(Files.readString(stored.resolve("grant.plan")))

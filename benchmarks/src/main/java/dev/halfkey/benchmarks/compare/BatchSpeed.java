@@ -19,15 +19,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Prints how much faster 100 signatures are in a batch than one by one, on the broadband link. */
 @Command(name = "bin/bench batch", description = "Times 100 signatures in a batch against one by one, in alternation.")
-public final class BatchSpeed implements Callable<Integer> {
+public final class BatchSpeed extends Comparison {
     private static final int INPUTS = 100;
     private static final LinkProfile FAST = new LinkProfile("", 0, 10_000, 10_000);
     private static final LinkProfile BROADBAND = new LinkProfile("broadband", 20, 20, 100);
@@ -44,16 +42,9 @@ public final class BatchSpeed implements Callable<Integer> {
     @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Default: ${DEFAULT-VALUE}.")
     int warmUpSeconds = 25;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
-
     /** Runs the command. */
     public static void main(String[] args) {
-        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
-        System.exit(new CommandLine(new BatchSpeed()).execute(args));
+        System.exit(new BatchSpeed().parser().execute(args));
     }
 
     @Override

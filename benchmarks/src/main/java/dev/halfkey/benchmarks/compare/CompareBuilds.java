@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,7 +15,7 @@ import picocli.CommandLine.Parameters;
 
 /** Prints the time of a signature through the API in this build, as a multiple of another build's. */
 @Command(name = "bin/bench against", description = "Times signing in this build against another, in alternation.")
-public final class CompareBuilds implements Callable<Integer> {
+public final class CompareBuilds extends Comparison {
     private static final long TURN_MILLIS = 500;
     private static final int TURNS = 12;
 
@@ -50,15 +49,9 @@ public final class CompareBuilds implements Callable<Integer> {
     @Option(names = "--pairs", description = "How many pairs of JVMs to start, at least 2. Default: ${DEFAULT-VALUE}.")
     int pairs = 4;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
-
     /** Runs the command. */
     public static void main(String[] args) {
-        System.exit(new CommandLine(new CompareBuilds()).execute(args));
+        System.exit(new CompareBuilds().parser().execute(args));
     }
 
     @Override

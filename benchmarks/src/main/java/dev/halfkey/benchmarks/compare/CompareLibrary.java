@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 /** Prints how many times as fast as another library Halfkey signs, by the processor time of all parties. */
 @Command(name = "bin/bench rival", description = "Times signing against another library, in alternation.")
-public final class CompareLibrary implements Callable<Integer> {
+public final class CompareLibrary extends Comparison {
     private static final Duration WARM_UP = Duration.ofSeconds(12);
     private static final Duration TURN = Duration.ofSeconds(1);
 
@@ -42,16 +41,9 @@ public final class CompareLibrary implements Callable<Integer> {
     @Option(names = "--pairs", description = "How many turns each side gets, at least 3. Default: ${DEFAULT-VALUE}.")
     int pairs = 6;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
-
     /** Runs the command. */
     public static void main(String[] args) {
-        System.exit(
-                new CommandLine(new CompareLibrary()).setStopAtPositional(true).execute(args));
+        System.exit(new CompareLibrary().parser().setStopAtPositional(true).execute(args));
     }
 
     @Override

@@ -13,7 +13,6 @@ import java.lang.management.ThreadMXBean;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 /** Prints how many times as long one scheme signs as another, with all parties on one thread. */
 @Command(name = "bin/bench versus", description = "Times two schemes' signing on one thread, in alternation.")
-public final class CompareSchemes implements Callable<Integer> {
+public final class CompareSchemes extends Comparison {
     private static final Duration WARM_UP = Duration.ofSeconds(5);
     private static final Duration TURN = Duration.ofSeconds(1);
     private static final int PAIRS = 6;
@@ -38,15 +37,9 @@ public final class CompareSchemes implements Callable<Integer> {
     @Option(names = "--presigned", description = "SCHEME signs with presignatures, which it makes off the clock.")
     boolean presigned;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
-
     /** Runs the command. */
     public static void main(String[] args) {
-        System.exit(new CommandLine(new CompareSchemes()).execute(args));
+        System.exit(new CompareSchemes().parser().execute(args));
     }
 
     @Override

@@ -15,9 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -26,7 +24,7 @@ import picocli.CommandLine.Option;
  * with DKLs on P-256. The steady server makes 200 just before each new one starts, and 200 just after it has stopped.
  */
 @Command(name = "bin/bench start", description = "Times a new server's first 200 signatures against a steady server's.")
-public final class FirstMinute implements Callable<Integer> {
+public final class FirstMinute extends Comparison {
     private static final int SIGNATURES = 200;
 
     /** When the client comes. */
@@ -48,18 +46,9 @@ public final class FirstMinute implements Callable<Integer> {
     @Option(names = "--steady-after", paramLabel = "SECONDS", description = "Default: ${DEFAULT-VALUE}.")
     int steadySeconds = 35;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
-
     /** Runs the command. */
     public static void main(String[] args) {
-        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
-        System.exit(new CommandLine(new FirstMinute())
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .execute(args));
+        System.exit(new FirstMinute().parser().execute(args));
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.halfkey.internal.codec;
 
 import dev.halfkey.Curve;
+import dev.halfkey.ErrorCode;
+import dev.halfkey.SigningException;
 import dev.halfkey.internal.hash.Fields;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.math.Group;
@@ -61,6 +63,16 @@ public final class ApprovalHashes {
     /** Returns an id as people see it. */
     public static String text(ByteString id) {
         return HexFormat.of().formatHex(id.toByteArray());
+    }
+
+    /** Reads an id as people pass it on. */
+    public static ByteString parse(String text) {
+        String id = text.strip();
+        if (id.length() != 2 * ID_BYTES || !id.chars().allMatch(HexFormat::isHexDigit)) {
+            throw new SigningException(
+                    ErrorCode.BAD_INPUT, "The id of a request is 64 hex digits. Copy the whole of it.");
+        }
+        return ByteString.copyFrom(HexFormat.of().parseHex(id));
     }
 
     /** The group only selects SHA-256, whatever the curve of the key. */

@@ -61,7 +61,7 @@ class RecoveryCommandsTest {
         assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve("file"))));
         byte[] file = alice.read("file");
         alice.run("recovery-key --out ./file").failed(2, "exists");
-        alice.run("recovery-key --plan ./file").failed(2, "new file");
+        alice.run("recovery-key --plan ./file").failed(2, "would be lost");
         assertArrayEquals(file, alice.read("file"));
         rig.admin().enable(Rig.CLIENT, "frozen");
         assertEquals(

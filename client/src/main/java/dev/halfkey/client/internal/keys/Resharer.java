@@ -13,7 +13,6 @@ import dev.halfkey.client.internal.net.Retry;
 import dev.halfkey.client.internal.servers.Servers;
 import dev.halfkey.client.internal.store.Home;
 import dev.halfkey.client.internal.store.KeyRecords;
-import dev.halfkey.internal.Plans;
 import dev.halfkey.internal.identity.Identity;
 import dev.halfkey.internal.identity.Pin;
 import dev.halfkey.internal.plan.Plan;
@@ -64,17 +63,6 @@ public final class Resharer {
         this.keyring = keyring;
         this.creator = creator;
         this.requests = requests;
-    }
-
-    /** Reads the text of a plan, which must be for the key of this name. */
-    public static Plan read(String name, String text) {
-        Plan plan = Plans.read(text);
-        if (!plan.name().equals(name)) {
-            throw new SigningException(
-                    ErrorCode.BAD_INPUT,
-                    "The plan is for key '" + plan.name() + "', not '" + name + "'. Check the name and the file.");
-        }
-        return plan;
     }
 
     static boolean isSameKey(HeldKey key, PublicRecord values) {

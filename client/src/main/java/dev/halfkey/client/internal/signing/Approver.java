@@ -1,6 +1,5 @@
 package dev.halfkey.client.internal.signing;
 
-import dev.halfkey.ErrorCode;
 import dev.halfkey.SigningException;
 import dev.halfkey.client.internal.net.Call;
 import dev.halfkey.client.internal.net.Failure;
@@ -23,7 +22,6 @@ import dev.halfkey.proto.wire.Response;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,16 +38,6 @@ public final class Approver {
     public Approver(Servers servers, Executor network) {
         this.servers = servers;
         this.network = network;
-    }
-
-    /** Reads an id as people pass it on. */
-    public static ByteString parseId(String text) {
-        String id = text.strip();
-        if (id.length() != 2 * ApprovalHashes.ID_BYTES || !id.chars().allMatch(HexFormat::isHexDigit)) {
-            throw new SigningException(
-                    ErrorCode.BAD_INPUT, "The id of a request is 64 hex digits. Copy the whole of it.");
-        }
-        return ByteString.copyFrom(HexFormat.of().parseHex(id));
     }
 
     /** Returns the requests that wait for this client, and reports each server and request that it had to leave out. */

@@ -32,6 +32,7 @@ import dev.halfkey.server.internal.store.RestoreState;
 import dev.halfkey.server.internal.store.RowTag;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.Store;
+import dev.halfkey.server.internal.store.TableCheck;
 import dev.halfkey.shaded.protobuf.ByteString;
 import dev.halfkey.shaded.protobuf.UnsafeByteOperations;
 import java.io.IOException;
@@ -59,7 +60,10 @@ public final class Backup {
     private final List<SharingRow> damaged = new ArrayList<>();
     private final List<SharingRow> withoutGoodCopy = new ArrayList<>();
     private ByteString fingerprint = ByteString.EMPTY;
-    private List<String> problems = List.of();
+
+    /** What is wrong with the tables. Pruning the log by hand, as users of 1.0.0 had to, must not stop backups. */
+    private List<String> tableProblems = List.of();
+
     private long keys;
 
     private Backup(Store store, Path file, char[] passphrase) {
@@ -95,8 +99,10 @@ public final class Backup {
                                 ? ", which keeps its good copy of each damaged share. Restore it to repair them."
                                 : ", which lacks a good copy of at least one damaged share. Keep the older backups,"
                                         + " and restore one from before the damage.")
-                        + (backup.problems.isEmpty() ? "" : " The store does not verify either. " + RowTag.WAY_OUT));
-        if (!backup.problems.isEmpty()) {
+                        + (backup.tableProblems.isEmpty()
+                                ? ""
+                                : " The store does not verify either. " + RowTag.WAY_OUT));
+        if (!backup.tableProblems.isEmpty()) {
             throw backup.unverified("The backup in " + file + " has those rows too, so keep the older backups.");
         }
         return backup.keys;
@@ -142,7 +148,7 @@ public final class Backup {
         addDamagedKeys(sql, writer);
         ApprovalBackup.read(sql, page -> writer.add(BackupChunk.newBuilder().addAllApprovals(page)));
         addAudit(sql, writer, head.getCreatedMillis());
-        if (!problems.isEmpty() && !earlier.isAbsent()) {
+        if (!tableProblems.isEmpty() && !earlier.isAbsent()) {
             throw unverified("No backup was written, because " + file + " may be from before that. Keep it, and choose"
                     + " another file.");
         }
@@ -161,8 +167,9 @@ public final class Backup {
             writer.add(chunk.addAllAudit(page));
             chunk.clear();
         });
-        problems = AuditProof.problems(sql);
+        List<String> problems = AuditProof.problems(sql);
         if (!problems.isEmpty()) {
+            tableProblems = TableCheck.problemsBesideDamagedShares(sql);
             writer.add(chunk.addAudit(AuditRow.newBuilder()
                     .setMillis(millis)
                     .setAction("backup")
@@ -175,7 +182,7 @@ public final class Backup {
     private SigningException unverified(String outcome) {
         return new SigningException(
                 ErrorCode.DAMAGED_STORE,
-                "The store does not verify. " + String.join(" ", problems) + " " + outcome + " " + RowTag.WAY_OUT);
+                "The store does not verify. " + String.join(" ", tableProblems) + " " + outcome + " " + RowTag.WAY_OUT);
     }
 
     /**

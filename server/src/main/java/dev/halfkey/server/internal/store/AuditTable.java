@@ -6,7 +6,6 @@ import dev.halfkey.proto.server.AuditRow;
 import dev.halfkey.proto.server.SharingRow;
 import dev.halfkey.server.internal.database.AuditTail;
 import dev.halfkey.server.internal.database.Sql;
-import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -99,31 +98,9 @@ public final class AuditTable {
                 .setDetail(plain(detail))
                 .setCreator(entry.getCreator().equals(entry.getClient()) ? "" : entry.getCreator())
                 .build();
-        AuditTail.Link link = place.link();
-        ByteString tag = LinkedRow.of(sql, row, link).tag();
-        sql.update(
-                INSERT,
-                row.getId(),
-                row.getMillis(),
-                row.getClient(),
-                row.getKey(),
-                row.getKeyId(),
-                row.getAction(),
-                row.getOutcome(),
-                row.getDigest(),
-                row.getPath(),
-                row.getDetail(),
-                row.getOrdinal(),
-                row.getCreator(),
-                row.getSource(),
-                row.getOperator(),
-                row.getOriginValue(),
-                link.chain(),
-                link.previousId(),
-                link.previousTag(),
-                link.earlier(),
-                tag);
-        sql.auditTail().added(row.getId(), tag);
+        LinkedRow linked = LinkedRow.of(sql, row, place.link());
+        sql.update(INSERT, linked.values());
+        sql.auditTail().added(row.getId(), linked.tag());
     }
 
     /** Returns when a key made its signature of this number, for whichever user. It fails if the row was changed. */

@@ -6,6 +6,7 @@ import dev.halfkey.server.internal.database.Sql;
 import dev.halfkey.server.internal.database.TagKey;
 import dev.halfkey.shaded.protobuf.ByteString;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 
 /** A row of the audit log with its place in the proof and its tag, as the database has them. */
@@ -17,28 +18,15 @@ record LinkedRow(AuditRow row, Link link, ByteString tag) {
 
     /** Tags a row. */
     static LinkedRow of(Sql sql, AuditRow row, Link link) {
-        RowTag tag = RowTag.of(
-                "audit",
-                row.getId(),
-                row.getMillis(),
-                row.getClient(),
-                row.getKey(),
-                row.getKeyId(),
-                row.getAction(),
-                row.getOutcome(),
-                row.getDigest(),
-                row.getPath(),
-                row.getDetail(),
-                row.getOrdinal(),
-                row.getCreator(),
-                row.getSource(),
-                row.getOperator(),
-                row.getOriginValue(),
-                link.chain(),
-                link.previousId(),
-                link.previousTag(),
-                link.earlier());
-        return new LinkedRow(row, link, tag.compute(sql));
+        return new LinkedRow(row, link, RowTag.of("audit", tagged(row, link)).compute(sql));
+    }
+
+    /** Returns the value of each of the {@link #COLUMNS}. */
+    Object[] values() {
+        Object[] tagged = tagged(row, link);
+        Object[] values = Arrays.copyOf(tagged, tagged.length + 1);
+        values[tagged.length] = tag;
+        return values;
     }
 
     /** Reads the page that starts at an id. */
@@ -60,5 +48,29 @@ record LinkedRow(AuditRow row, Link link, ByteString tag) {
 
     boolean isAuthentic(Sql sql) {
         return TagKey.areEqual(of(sql, row, link).tag(), tag);
+    }
+
+    private static Object[] tagged(AuditRow row, Link link) {
+        return new Object[] {
+            row.getId(),
+            row.getMillis(),
+            row.getClient(),
+            row.getKey(),
+            row.getKeyId(),
+            row.getAction(),
+            row.getOutcome(),
+            row.getDigest(),
+            row.getPath(),
+            row.getDetail(),
+            row.getOrdinal(),
+            row.getCreator(),
+            row.getSource(),
+            row.getOperator(),
+            row.getOriginValue(),
+            link.chain(),
+            link.previousId(),
+            link.previousTag(),
+            link.earlier()
+        };
     }
 }

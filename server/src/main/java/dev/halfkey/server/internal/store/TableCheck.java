@@ -42,6 +42,15 @@ public final class TableCheck {
         return new TableCheck(sql, EnumSet.allOf(Sum.class)).problems();
     }
 
+    /** Does the same, but leaves out changed rows of generations, which is how some damage to a share shows. */
+    public static List<String> problemsBesideDamagedShares(Sql sql) {
+        List<String> problems = new ArrayList<>(new TableCheck(sql, ALL_BUT_SHARES).problems());
+        new TableCheck(sql, EnumSet.of(Sum.SHARES))
+                .wrongSums()
+                .ifPresent(wrong -> wrong.forEach(sum -> problems.add(describe(sum))));
+        return problems;
+    }
+
     /**
      * Says so if a row that can allow something was deleted, or an earlier one put back. Unlike a changed row, that
      * cannot be noticed when the row is used.

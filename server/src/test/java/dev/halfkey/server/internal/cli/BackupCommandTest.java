@@ -41,6 +41,7 @@ class BackupCommandTest extends Shell {
     @Test
     void backup_overOneOfTheFirstRelease_replacesOnlyItsOwn() throws IOException {
         Path stored = copyReleasedServer();
+        ok("keys");
         Files.copy(stored.resolve("s0.backup"), dir.resolve("own"));
         Files.copy(stored.resolve("s1.backup"), dir.resolve("foreign"));
 
@@ -87,6 +88,7 @@ class BackupCommandTest extends Shell {
     void recover_fromABackupOfADamagedShare_saysSo() throws IOException {
         Path stored = copyReleasedServer();
         Backend.execute(serverDir(), null, "UPDATE generations SET share = zeroblob(40), master_key_id = x''");
+        ok("clients");
         fails(7, "alice/dkls-P-256", "backup", "--out", file("backup"));
         environment.put("HALFKEY_PASSPHRASE", RELEASED_PASSPHRASE);
 

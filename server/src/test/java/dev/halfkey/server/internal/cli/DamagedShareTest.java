@@ -55,6 +55,7 @@ class DamagedShareTest extends Shell {
         ok("restore", file("backup"));
         assertEquals(List.of("bad share 1"), Rows.shares(store, "bad"));
         ok("keys");
+        ok("backup", "--out", file("backup"));
         ok("restore", file("backup"), "--dir", file("moved"), "--db", Backend.POSTGRES.create());
     }
 
@@ -134,6 +135,22 @@ class DamagedShareTest extends Shell {
 
         assertEquals(-1, Files.mismatch(dir.resolve("backup"), dir.resolve("copy")));
         assertEquals(7, execute("restore", file("backup")));
+    }
+
+    @Test
+    void backup_ofAStoreThatLostOneShareAndHasAnotherDamaged_keepsTheFileWithBoth() throws IOException {
+        open(Backend.SQLITE);
+        ok("backup", "--out", file("backup"));
+        Files.copy(dir.resolve("backup"), dir.resolve("copy"));
+        damage("share");
+        Backend.execute(
+                serverDir(),
+                url,
+                "DELETE FROM generations WHERE sharing_id IN (SELECT id FROM keys WHERE name = 'good')");
+
+        fails(7, "No backup was written", "backup", "--out", file("backup"));
+
+        assertEquals(-1, Files.mismatch(dir.resolve("backup"), dir.resolve("copy")));
     }
 
     @Test
