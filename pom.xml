@@ -38,7 +38,7 @@
     <maven.compiler.release>17</maven.compiler.release>
 
     <!-- The release whose public API this build must keep. -->
-    <halfkey.released>1.0.0</halfkey.released>
+    <halfkey.released>1.1.0</halfkey.released>
     <!-- Set to false by the modules that users depend on. -->
     <halfkey.internal>true</halfkey.internal>
 
