@@ -6,11 +6,15 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.halfkey.ErrorCode;
+import dev.halfkey.KeySpec;
 import dev.halfkey.Traffic;
 import dev.halfkey.cli.testing.Cli;
 import dev.halfkey.client.SigningClient;
 import dev.halfkey.client.SigningKey;
+import dev.halfkey.e2e.Interceptor;
 import dev.halfkey.experimental.testing.Deployment;
+import dev.halfkey.proto.wire.Error;
+import dev.halfkey.proto.wire.Response;
 import dev.halfkey.server.AuditEntry;
 import dev.halfkey.server.ServerAdmin;
 import dev.halfkey.server.SigningPolicy;
@@ -21,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -133,6 +138,29 @@ class StandardSignaturesOverSocketsTest {
 
             assertArrayEquals(usual, key.sign(MESSAGE).raw());
             admin.enable(Deployment.CLIENT, "arctic");
+        }
+    }
+
+    @Test
+    void arctic_serverThatRefuses_announcesNoNonce(@TempDir Path own) throws IOException {
+        try (Deployment two = new Deployment(own, 2);
+                Interceptor wire = two.intercept(0)) {
+            two.restartWithoutPolicy(0);
+            KeySpec spec = client.key("arctic").spec().withParties(List.of("local", "s0", "s1"), 3);
+            SigningKey key = two.client().createKey("k", spec);
+            List<Error.Code> answers = new CopyOnWriteArrayList<>();
+            wire.set((request, server) -> {
+                Response answer = server.send(request);
+                if (request.hasSign()) {
+                    answers.add(answer.getError().getCode());
+                }
+                return answer;
+            });
+            two.server(0).admin().limit(Deployment.CLIENT, "k", 0);
+
+            Expect.error(ErrorCode.REFUSED, () -> key.sign(MESSAGE), "hourly limit");
+
+            assertEquals(List.of(Error.Code.REFUSED), answers);
         }
     }
 

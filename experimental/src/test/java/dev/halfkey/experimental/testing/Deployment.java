@@ -72,6 +72,15 @@ public final class Deployment implements AutoCloseable {
                 settings.apply(builder(index).listen(server(index).address())).start());
     }
 
+    /** Starts a server again with no policy at all, so that it makes its checks as late as it can. */
+    public void restartWithoutPolicy(int index) {
+        restart(
+                index,
+                unused -> SigningServer.builder(folder.resolve("s" + index))
+                        .listen(server(index).address())
+                        .allowExperimental());
+    }
+
     @Override
     public void close() {
         client.close();

@@ -153,6 +153,7 @@ class PresignaturesOverSocketsTest {
 
     @Test
     void aServerThatRefuses_castsNoVote() {
+        deployment.restartWithoutPolicy(0);
         SigningKey key = create(FOUR);
         ServerAdmin admin = deployment.server(0).admin();
         List<Error.Code> answers = new CopyOnWriteArrayList<>();
