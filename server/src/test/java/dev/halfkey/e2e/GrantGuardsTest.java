@@ -17,8 +17,10 @@ import dev.halfkey.server.SigningPolicy;
 import dev.halfkey.server.SigningServer;
 import dev.halfkey.server.internal.admin.Control;
 import dev.halfkey.server.internal.database.Scope;
+import dev.halfkey.server.internal.store.GenerationTable;
 import dev.halfkey.server.internal.store.GrantTable;
 import dev.halfkey.server.internal.store.Grants;
+import dev.halfkey.server.internal.store.KeyId;
 import dev.halfkey.server.internal.store.KeyTable;
 import dev.halfkey.server.internal.store.SharingId;
 import dev.halfkey.server.internal.store.SharingTable;
@@ -185,6 +187,19 @@ class GrantGuardsTest {
         });
         rig.admin().setOwner("alice", name, "ci");
         ci.ungrant(name + "-mine", "alice");
+
+        Expect.error(ErrorCode.ALREADY_EXISTS, () -> ci.createKey(name, P256));
+    }
+
+    /** A restore that is under way can have brought back one user's sharing, and not yet the owner's. */
+    @Test
+    void nameOfAnOwnedKey_isTaken_thoughItsOwnerHasNoSharingEither() {
+        store.database().change(Scope.ALL, sql -> {
+            SharingRow first = Control.find(sql, "alice", name);
+            SharingId id = SharingId.of(first);
+            GenerationTable.of(sql, id).forEach(row -> GenerationTable.erase(sql, id, row.getGeneration()));
+            KeyTable.setOwner(sql, KeyId.of(first), "ci", name);
+        });
 
         Expect.error(ErrorCode.ALREADY_EXISTS, () -> ci.createKey(name, P256));
     }
